@@ -10,9 +10,10 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 COMPILE := $(BIN)/python -m compileall -q src
 DEMO := build/demo
 
-.PHONY: demo test benchmark lock
-# Two installs must not write to the environment at once.
-.NOTPARALLEL:
+# The development tools are compiled as they are first imported, and most of their files never are.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: demo test lint benchmark lock
 
 demo: .venv/base-installed
 	@rm -rf $(DEMO) && mkdir -p $(DEMO)
@@ -22,12 +23,14 @@ demo: .venv/base-installed
 	$(BIN)/dragoman explain --report $(DEMO)/report.jsonl --plot $(DEMO)/drift.png
 
 test: export DRAGOMAN_SCORER_PYTHON := $(CURDIR)/$(SCORERS)/python
-test: .venv/dev-installed .venv-scorers/installed
+test: lint .venv-scorers/installed
+	$(BIN)/pytest --numprocesses auto $(ARGS)
+
+lint: .venv/dev-installed
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest
 
 # For example: make benchmark DATA=path/to/data ARGS="--only fast,greedy --lines 100"
 benchmark: .venv/base-installed
@@ -44,10 +47,9 @@ lock: | .venv/pyvenv.cfg
 	$(COMPILE)
 	@touch $@
 
-.venv/dev-installed: pyproject.toml $(LOCK) | .venv/pyvenv.cfg
-	$(INSTALL) --editable ".[dev]"
-	$(COMPILE)
-	@touch $@ .venv/base-installed
+.venv/dev-installed: .venv/base-installed
+	$(INSTALL) --no-compile --editable ".[dev]"
+	@touch $@
 
 .venv-scorers/installed: scripts/scorers.txt
 	$(PYTHON) -m venv .venv-scorers

@@ -11,6 +11,20 @@ settings.load_profile("seeded")
 
 pytest_plugins = sorted(path.stem for path in Path(__file__).parent.glob("fixtures_*.py"))
 
+# These folders have the longest files. One that began last would leave the other workers idle.
+FIRST = {"cluster", "faults", "judge", "neural", "training"}
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: item.path.parent.name not in FIRST)
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_setupnodes():
+    """The workers fill the cores already, so a library's own threads would only spin and wait."""
+    for library in ("OMP", "MKL", "OPENBLAS", "RAYON"):
+        os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+
 
 @pytest.fixture(autouse=True)
 def isolated_user(tmp_path, monkeypatch):

@@ -16,10 +16,12 @@ from dragoman.models.routes import find_route
 def t5_home(tmp_path_factory):
     """A DRAGOMAN_HOME in which google-t5/t5-small is installed. Tests set the variable to it.
 
+    All workers share it, and the store's own lock lets one of them fetch each model.
     KEEP_TEST_MODELS names a folder for it, so that later runs need not convert the models again.
     """
-    kept = os.environ.get("KEEP_TEST_MODELS")
-    home = Path(kept) if kept else tmp_path_factory.mktemp("t5-home")
+    own = tmp_path_factory.getbasetemp()
+    run = own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
+    home = Path(os.environ.get("KEEP_TEST_MODELS") or run / "t5-home")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("DRAGOMAN_HOME", str(home))
         find_route(ENGLISH, Language("de"), "google-t5/t5-small")

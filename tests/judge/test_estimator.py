@@ -26,17 +26,10 @@ FAULTY = {
 
 
 @pytest.fixture(scope="module")
-def home(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("labse-home")
-    yield folder
-    shutil.rmtree(folder)  # The encoder takes 450 MB.
-
-
-@pytest.fixture(scope="module")
-def estimator(home):
+def estimator(t5_home):
     assert read_encoder_choice(PACKAGED).name == "sentence-transformers/LaBSE"
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("DRAGOMAN_HOME", str(home))
+        patch.setenv("DRAGOMAN_HOME", str(t5_home))
         loaded = Estimator()
         loaded.estimate([(ENGLISH, GERMAN)])
         assert loaded.is_installed()
@@ -93,8 +86,7 @@ def test_a_score_depends_on_neither_neighbours_nor_threads(estimator):
     assert [each.quality for each in estimator.estimate(pairs)] == pytest.approx(alone, abs=0.01)
 
 
-def test_it_runs_without_importing_torch(estimator, home, monkeypatch):
-    monkeypatch.setenv("DRAGOMAN_HOME", str(home))
+def test_it_runs_without_importing_torch(estimator, t5):
     program = (
         "import sys; from dragoman.judge.estimator import Estimator\n"
         "print(Estimator().estimate([('Save', 'Speichern')])[0].quality, 'torch' in sys.modules)"
