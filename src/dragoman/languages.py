@@ -30,7 +30,9 @@ class Language:
     @property
     def tag(self) -> str:
         """The BCP 47 tag, such as `pt-BR`."""
-        return "-".join(part for part in (self.code, self.script, self.region) if part)
+        if self.script is None and self.region is None:
+            return self.code
+        return "-".join(filter(None, (self.code, self.script, self.region)))
 
     @property
     def writing(self) -> str:

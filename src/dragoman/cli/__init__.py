@@ -1,5 +1,6 @@
 """The `dragoman` command. Its modules import the library inside functions, so help is instant."""
 
+import gc
 import os
 import sys
 
@@ -60,8 +61,13 @@ def dragoman() -> None:
 
 
 def main() -> None:
+    # Thousands of segments are in hand at once, and by default the collector walks them all
+    # again and again. The low second and third numbers keep a long run's garbage bounded.
+    gc.set_threshold(50_000, 2, 2)
     log_to_stderr()
-    sys.exit(_run())
+    status = _run()
+    gc.freeze()  # Or the interpreter walks every object once more as it ends.
+    sys.exit(status)
 
 
 def _run() -> int:
