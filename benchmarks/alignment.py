@@ -17,6 +17,7 @@ from benchmarks.datasets import sample
 from dragoman.alignment.base import Link
 from dragoman.alignment.contextual import ContextualAligner
 from dragoman.alignment.linking import Linking, link_tokens
+from dragoman.corpus.techniques.renderings import is_unbroken
 from dragoman.formats.rows import read_rows
 from dragoman.protection.tags import place_tags
 from dragoman.segment import Code, Segment
@@ -50,7 +51,7 @@ def measure_tags(path: Path) -> None:
     rows = [
         row
         for row in read_rows(path)
-        if _is_unbroken(row.fields["source_span"]) and _is_unbroken(row.fields["target_span"])
+        if all(is_unbroken(tuple(row.fields[f"{side}_span"])) for side in ("source", "target"))
     ]
     rows = sample(rows, 500)
     exact = overlapping = 0
@@ -125,10 +126,6 @@ def _words(links: set[Link]) -> set[tuple[int, int]]:
 
 def _links(listed: list[list[int]]) -> set[Link]:
     return {(i, j) for i, j in listed}
-
-
-def _is_unbroken(span: Sequence[int]) -> bool:
-    return bool(span) and list(span) == list(range(span[0], span[-1] + 1))
 
 
 def _wrapped(text: str, span: Sequence[int]) -> str:

@@ -5,7 +5,6 @@ Usage: python -m benchmarks.evaluation DATA [--lines N]
 
 import argparse
 import json
-import os
 import re
 import sys
 import tempfile
@@ -76,9 +75,8 @@ def main() -> None:
         }
         runs, rows = [], []
         for label, command in commands.items():
-            before = os.times().children_user
             runs.append(run := time_process([sys.executable, "-m", *command], folder, _UTF8))
-            figures = run.seconds, os.times().children_user - before, run.peak_megabytes or 0
+            figures = run.seconds, run.cpu_seconds, run.peak_megabytes or 0
             rows.append([f"`{label}`", *(f"{figure:.1f}" for figure in figures)])
     usual, bootstrap, theirs = runs
     print(f"{SYSTEMS} systems, {given.lines:,} lines; {describe_machine()}\n")

@@ -12,8 +12,9 @@ from pathlib import Path
 import polib
 
 from benchmarks.markdown import table
+from benchmarks.scores import with_interval
 from dragoman import Translator
-from dragoman.evaluation.metrics import corpus_scores, interval
+from dragoman.evaluation.metrics import corpus_scores
 from dragoman.languages import ENGLISH
 from dragoman.segment import Segment
 
@@ -71,9 +72,9 @@ def main() -> None:
         print(source, match.source, reference, *outputs, "", sep="\n")
     rows = []
     for name, outputs in systems.items():
-        rate = interval(corpus_scores(outputs, references, options.language, ("ter",))["ter"])
+        rate = with_interval(corpus_scores(outputs, references, options.language, ("ter",))["ter"])
         exact = sum(map(str.__eq__, outputs, references)) / len(near)
-        rows.append((name, f"{rate.value:.1f} ({rate.low:.1f} to {rate.high:.1f})", f"{exact:.0%}"))
+        rows.append((name, rate, f"{exact:.0%}"))
     print(f"{len(near)} near matches, with {len(known):,} entries in the memory")
     print(table(("Text", "Edit rate (TER)", "Needs no edit"), rows))
 

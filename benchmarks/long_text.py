@@ -11,7 +11,7 @@ import click
 
 from benchmarks.machine import describe_machine
 from benchmarks.markdown import table
-from benchmarks.second_run import timed
+from benchmarks.product_table import translate_in
 from dragoman.runs.lock.contents import Contents, Section
 from dragoman.runs.lock.records import Origin, Record
 
@@ -36,8 +36,8 @@ def measure(folder: Path, count: int) -> Iterator[list[str]]:
     write_lines(folder / "out.txt", OUTPUT, count)
     for change, first in (("None", ""), ("A new first line", "Thanks for your order.\n")):
         write_lines(folder / "en.txt", SOURCE, count, first)
-        timing, finished = timed(folder / "en.txt", folder, OPTIONS, {})
-        yield [change, f"{timing.processor_seconds:.1f}", f"{finished.peak_megabytes or 0:.0f}"]
+        finished = translate_in(folder, folder / "en.txt", OPTIONS)
+        yield [change, f"{finished.cpu_seconds:.1f}", f"{finished.peak_megabytes or 0:.0f}"]
 
 
 @click.command(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})

@@ -9,6 +9,8 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+DRAGOMAN = (sys.executable, "-m", "dragoman")
+
 
 class BenchmarkError(Exception):
     """A measurement could not be made."""
@@ -22,6 +24,13 @@ class Finished:
     status: int
     output: str
     messages: str
+    #: Zero on Windows, which does not count a child's.
+    cpu_seconds: float
+
+    def __str__(self) -> str:
+        return (
+            f"{self.seconds:.1f} s, {self.cpu_seconds:.1f} CPU s, {self.peak_megabytes or 0:.0f} MB"
+        )
 
 
 def time_process(
@@ -45,12 +54,12 @@ def time_process(
             stdout=output,
             stderr=messages,
         ) as process:
-            peak = _wait_for_peak_megabytes(process)
+            peak, cpu_seconds = _wait(process)
         seconds = time.perf_counter() - start
         output.seek(0)
         messages.seek(0)
         texts = [file.read().decode(errors="replace") for file in (output, messages)]
-    finished = Finished(seconds, peak, process.returncode, *texts)
+    finished = Finished(seconds, peak, process.returncode, *texts, cpu_seconds)
     if finished.status not in statuses:
         shown = " ".join(map(str, command))
         raise BenchmarkError(f"{shown} exited with {finished.status}:\n{finished.messages[-2000:]}")
@@ -64,10 +73,12 @@ def environment_command(environment: Path, name: str) -> Path:
     return environment / "bin" / name
 
 
-def _wait_for_peak_megabytes(process: subprocess.Popen[bytes]) -> float | None:
+def _wait(process: subprocess.Popen[bytes]) -> tuple[float | None, float]:
+    """Its peak megabytes and its CPU seconds."""
     if sys.platform == "win32":
         process.wait()
-        return None
+        return None, 0.0
     _, status, usage = os.wait4(process.pid, 0)
     process.returncode = os.waitstatus_to_exitcode(status)
-    return usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+    return peak, usage.ru_utime + usage.ru_stime

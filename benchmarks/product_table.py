@@ -5,11 +5,10 @@ The text is English news, cut into titles and descriptions, with no text repeate
 
 import csv
 import html
-import os
-import statistics
-import sys
 import tempfile
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 import click
@@ -17,7 +16,7 @@ import click
 from benchmarks.datasets import read_tsv
 from benchmarks.machine import describe_machine
 from benchmarks.markdown import table
-from benchmarks.processes import BenchmarkError, time_process
+from benchmarks.processes import DRAGOMAN, BenchmarkError, Finished, time_process
 
 HEADER = ["Handle", "Title", "Body (HTML)", "Vendor", "Status", "Variant SKU", "Price", "Image Src"]
 TITLE_WORDS, BODY_WORDS = 4, 12
@@ -30,7 +29,11 @@ class Product(NamedTuple):
 
 class Timing(NamedTuple):
     seconds: float
-    processor_seconds: float
+    cpu_seconds: float
+
+    @classmethod
+    def median(cls, runs: Sequence[Finished]) -> "Timing":
+        return cls(median(run.seconds for run in runs), median(run.cpu_seconds for run in runs))
 
 
 def read_products(data: Path, count: int) -> list[Product]:
@@ -69,19 +72,19 @@ def write_inputs(products: list[Product], folder: Path) -> list[Path]:
     return [lines, text_table, workbook]
 
 
-def time_translation(source: Path, options: list[str]) -> Timing:
+def translate_in(
+    folder: Path, source: Path, options: list[str], variables: Mapping[str, str] | None = None
+) -> Finished:
+    command = [*DRAGOMAN, "translate", source, "--from", "en", "--to", "de", "--no-memory"]
+    return time_process(
+        [*command, "-o", f"out{source.suffix}", *options], folder, variables, (0, 3)
+    )
+
+
+def time_translation(source: Path, options: list[str]) -> Finished:
     """In a new folder, so that no lock or memory is found."""
-    command = [sys.executable, "-m", "dragoman", "translate", source, "--from", "en", "--to", "de"]
     with tempfile.TemporaryDirectory() as folder:
-        before = os.times()
-        finished = time_process(
-            [*command, "-o", f"out{source.suffix}", "--no-memory", *options],
-            Path(folder),
-            statuses=(0, 3),
-        )
-        after = os.times()
-    used = after.children_user + after.children_system
-    return Timing(finished.seconds, used - before.children_user - before.children_system)
+        return translate_in(Path(folder), source, options)
 
 
 @click.command(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
@@ -101,10 +104,7 @@ def main(data: Path, rows: int, repeats: int, engine: str, effort: str) -> None:
             rounds = [[time_translation(path, options) for path in sources] for _ in range(repeats)]
     except (BenchmarkError, OSError) as error:
         raise click.ClickException(str(error)) from error
-    medians = [
-        Timing(*map(statistics.median, zip(*runs, strict=True)))
-        for runs in zip(*rounds, strict=True)
-    ]
+    medians = [Timing.median(runs) for runs in zip(*rounds, strict=True)]
     results = [
         [source.suffix, *map(_beside, timing, medians[0])]
         for source, timing in zip(sources, medians, strict=True)

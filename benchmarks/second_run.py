@@ -6,49 +6,36 @@ timed once, as plain lines, and then each format without the rows that hold such
 """
 
 import json
-import os
-import statistics
-import sys
 import tempfile
-from collections.abc import Mapping
 from pathlib import Path
 
 import click
 
 from benchmarks.machine import describe_machine
 from benchmarks.markdown import table
-from benchmarks.processes import BenchmarkError, Finished, time_process
-from benchmarks.product_table import Timing, read_products, write_inputs
+from benchmarks.processes import BenchmarkError
+from benchmarks.product_table import Timing, read_products, translate_in, write_inputs
 
 REPEATS = 3
-
-
-def timed(
-    source: Path, folder: Path, options: list[str], variables: Mapping[str, str]
-) -> tuple[Timing, Finished]:
-    command = [sys.executable, "-m", "dragoman", "translate", source, "--from", "en", "--to", "de"]
-    command += ["-o", f"out{source.suffix}", "--no-memory", *options]
-    before = os.times()
-    finished = time_process(command, folder, variables, statuses=(0, 3))
-    after = os.times()
-    used = after.children_user + after.children_system
-    return Timing(finished.seconds, used - before.children_user - before.children_system), finished
 
 
 def measure(source: Path, options: list[str]) -> tuple[list[str], set[str]]:
     """A row of results, and the texts that could not be translated."""
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        first, finished = timed(source, folder, options, {})
+        first = translate_in(folder, source, options)
         empty = {"DRAGOMAN_HOME": str(folder / "empty"), "HF_HUB_OFFLINE": "1"}
-        variables = {} if finished.status else empty
-        runs = [timed(source, folder, options, variables) for _ in range(REPEATS)]
+        variables = {} if first.status else empty
+        runs = [translate_in(folder, source, options, variables) for _ in range(REPEATS)]
         with (folder / "dragoman.lock").open("rb") as lock:
             rows = [json.loads(line) for line in lock if line.strip()]
-    again = Timing(*map(statistics.median, zip(*(timing for timing, _ in runs), strict=True)))
-    headline = next(line for line in runs[0][1].messages.splitlines() if " review" in line)
+    headline = next(line for line in runs[0].messages.splitlines() if " review" in line)
     failed = {row["source"] for row in rows if row.get("origin") == "none"}
-    return [source.name, *map(_compared, first, again), headline], failed
+    return [
+        source.name,
+        *map(_compared, Timing.median([first]), Timing.median(runs)),
+        headline,
+    ], failed
 
 
 def _compared(first: float, again: float) -> str:
@@ -68,7 +55,7 @@ def main(data: Path, rows: int, engine: str, effort: str) -> None:
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             # The first run may fetch the model, and fills the disk cache.
-            timed(write_inputs(read_products(data, 1), folder)[0], folder, options, {})
+            translate_in(folder, write_inputs(read_products(data, 1), folder)[0], options)
             products = read_products(data, rows)
             whole, failed = measure(write_inputs(products, folder)[0], options)
             products = [product for product in products if failed.isdisjoint(product)]

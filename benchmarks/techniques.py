@@ -6,7 +6,6 @@ python -m benchmarks.techniques speed DATA
 
 import argparse
 import json
-import sys
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -15,7 +14,7 @@ import numpy as np
 
 from benchmarks.machine import describe_machine
 from benchmarks.markdown import table
-from benchmarks.processes import Finished, time_process
+from benchmarks.processes import DRAGOMAN, Finished, time_process
 from dragoman.formats.rows import encode_row, read_rows
 from dragoman.techniques.names import FIGURATIVE, TECHNIQUES
 from dragoman.training.techniques.figures import confusion, summarise
@@ -31,7 +30,7 @@ def run(rows: list[Fields], *arguments: str) -> Finished:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "rows.jsonl")
         path.write_bytes(b"".join(map(encode_row, rows)))
-        return time_process([sys.executable, "-m", "dragoman", "techniques", *arguments, path])
+        return time_process([*DRAGOMAN, "techniques", *arguments, path])
 
 
 def two_sided(path: Path) -> list[Fields]:

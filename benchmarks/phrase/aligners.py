@@ -12,7 +12,8 @@ import numpy as np
 from benchmarks.alignment import error_rate
 from benchmarks.datasets import read_jsonl, read_tsv
 from benchmarks.markdown import table
-from benchmarks.phrase.commands import DRAGOMAN, Run, run, write_lines
+from benchmarks.phrase.commands import run, write_lines
+from benchmarks.processes import DRAGOMAN, Finished
 from dragoman.alignment.base import Link
 from dragoman.languages import parse_language
 from dragoman.statistical.tokens import Tokeniser, bare
@@ -45,7 +46,7 @@ def _tokenised(path: Path, pair: str) -> list[tuple[str, ...]]:
     ]
 
 
-def _ours(pair: str, pairs: list[tuple[str, ...]], work: Path) -> tuple[list[set[Link]], Run]:
+def _ours(pair: str, pairs: list[tuple[str, ...]], work: Path) -> tuple[list[set[Link]], Finished]:
     rows = (json.dumps({"pair": pair, "source": s, "target": t}) for s, t in pairs)
     file = write_lines(work / "pairs.jsonl", rows)
     done = run(*DRAGOMAN, "align", "words", file, "--aligner", "statistical")
@@ -54,7 +55,7 @@ def _ours(pair: str, pairs: list[tuple[str, ...]], work: Path) -> tuple[list[set
 
 def _eflomal(
     pairs: list[tuple[str, ...]], count: int, work: Path, installed: Path
-) -> tuple[list[set[Link]], Run]:
+) -> tuple[list[set[Link]], Finished]:
     sources, targets = (write_lines(work / f"side{n}", (p[n] for p in pairs)) for n in range(2))
     forward, backward = work / "forward", work / "backward"
     files = "-s", sources, "-t", targets, "-f", forward, "-r", backward, "--overwrite"

@@ -1,32 +1,14 @@
 """Running the real command, and timing it."""
 
 import os
-import sys
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
-from benchmarks.processes import time_process
-
-DRAGOMAN = (sys.executable, "-m", "dragoman")
+from benchmarks.processes import DRAGOMAN, Finished, time_process
 
 
-class Run(NamedTuple):
-    seconds: float
-    cpu_seconds: float
-    megabytes: float
-    output: str
-    messages: str
-
-    def __str__(self) -> str:
-        return f"{self.seconds:.1f} s, {self.cpu_seconds:.1f} CPU s, {self.megabytes:.0f} MB"
-
-
-def run(*command: object, environment: Mapping[str, str] | None = None) -> Run:
-    before = os.times()
-    done = time_process(list(map(str, command)), environment=environment, statuses=(0, 3))
-    used = sum(os.times()[2:4]) - sum(before[2:4])
-    return Run(done.seconds, used, done.peak_megabytes or 0, done.output, done.messages)
+def run(*command: object, environment: Mapping[str, str] | None = None) -> Finished:
+    return time_process(list(map(str, command)), environment=environment, statuses=(0, 3))
 
 
 def write_lines(path: Path, lines: Iterable[str]) -> Path:
@@ -36,7 +18,7 @@ def write_lines(path: Path, lines: Iterable[str]) -> Path:
 
 def translate(
     texts: Sequence[str], pair: str, engine: str, work: Path, *options: str
-) -> tuple[list[str], Run]:
+) -> tuple[list[str], Finished]:
     source, target = pair.split("-")
     file = write_lines(work / f"input-{os.getpid()}.txt", texts)
     languages = "--from", source, "--to", target

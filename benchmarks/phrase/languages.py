@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from benchmarks.markdown import table
-from benchmarks.phrase.commands import DRAGOMAN, run
+from benchmarks.phrase.commands import run
+from benchmarks.processes import DRAGOMAN
 from benchmarks.training.four_languages import DIRECTIONS, write_splits
 from dragoman import Translator
 from dragoman.evaluation.metrics import corpus_scores

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from benchmarks.datasets import read_tsv
 from benchmarks.markdown import table
-from benchmarks.phrase.commands import DRAGOMAN, multi30k, run, translate
+from benchmarks.phrase.commands import multi30k, run, translate
+from benchmarks.processes import DRAGOMAN
 
 
 def trained_model(data: Path, work: Path) -> Path:
@@ -27,14 +28,14 @@ def measure_quality(data: Path, work: Path) -> None:
         name: translate(sources, "en-de", engine, work, *options)
         for name, (engine, *options) in systems.items()
     }
-    from dragoman.evaluation.metrics import corpus_scores, interval
+    from benchmarks.scores import with_interval
+    from dragoman.evaluation.metrics import corpus_scores
 
     rows = []
     for name, (outputs, done) in found.items():
         lower = corpus_scores(outputs, references, "de", ("bleu",), lowercase=True)["bleu"]
         cased = corpus_scores(outputs, references, "de", ("bleu", "chrf"))
-        likely = interval(lower)
-        figures = f"{lower.value:.1f} ({likely.low:.1f} to {likely.high:.1f})"
+        figures = with_interval(lower)
         rows.append((name, figures, *(f"{s.value:.1f}" for s in cased.values()), str(done)))
     print(table(("System", "Lower-cased BLEU", "BLEU", "chrF", "The whole command"), rows))
     print(lower.signature)

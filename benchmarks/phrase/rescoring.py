@@ -4,7 +4,8 @@ from pathlib import Path
 
 from benchmarks.datasets import read_tsv, sample
 from benchmarks.markdown import table
-from benchmarks.phrase.commands import DRAGOMAN, multi30k, run, translate, write_lines
+from benchmarks.phrase.commands import multi30k, run, translate, write_lines
+from benchmarks.processes import DRAGOMAN
 from dragoman.evaluation.metrics import corpus_scores, difference
 
 _ENGINE = "local:google-t5/t5-small"

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from benchmarks.datasets import read_tsv
 from benchmarks.markdown import table
-from benchmarks.phrase.commands import DRAGOMAN, multi30k, run, write_lines
+from benchmarks.phrase.commands import multi30k, run, write_lines
 from benchmarks.phrase.multi30k import trained_model
+from benchmarks.processes import DRAGOMAN
 
 _IBM1_PAIRS = 10_000
 _IBM1_ITERATIONS = 5
@@ -25,7 +26,9 @@ engine.translate([Request("A dog runs.", *pair)])
 
 def measure_speed(data: Path, work: Path) -> None:
     folder = trained_model(data, work)
-    loading = min(run(sys.executable, "-c", _LOAD, folder) for _ in range(3))
+    loading = min(
+        (run(sys.executable, "-c", _LOAD, folder) for _ in range(3)), key=lambda r: r.seconds
+    )
     rows = [("Starting Python, loading, and one sentence", str(loading)), *_growth(data, work)]
     print(table(("Measure", "Result"), [*rows, _decoding(data, folder), *_ibm1(data)]))
 

@@ -3,7 +3,6 @@
 import json
 import re
 import subprocess
-import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -12,6 +11,7 @@ from tempfile import TemporaryDirectory
 import polib
 
 from benchmarks.markdown import table
+from benchmarks.processes import DRAGOMAN
 from benchmarks.protection.systems import ENGLISH, GERMAN, MODEL
 from dragoman.decision import Severity
 from dragoman.judge.checks import find_faults
@@ -62,7 +62,7 @@ def _translate(package: Path, show: bool) -> list[str]:
         options = (
             f"--from en --to de --engine local:{MODEL} --effort fast --judge basic --no-memory"
         )
-        command = [sys.executable, "-m", "dragoman", "translate", "in.po", "-o", "out.po"]
+        command = [*DRAGOMAN, "translate", "in.po", "-o", "out.po"]
         done = subprocess.run([*command, *options.split(), "--report", "report"], cwd=folder)
         if done.returncode not in (0, 3):
             raise SystemExit(done.returncode)

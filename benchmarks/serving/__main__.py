@@ -1,6 +1,5 @@
 """The command: `python -m benchmarks.serving DATA`."""
 
-import os
 import threading
 import time
 from collections.abc import Sequence
@@ -52,9 +51,8 @@ def measure_speed(texts: list[str], parts: set[str]) -> str:
     serve = [systems.DRAGOMAN, "serve", "--port", "0", "--engine", systems.ENGINE]
     rows, remarks, run, many = [], [], None, None
     if "command" in parts:
-        before = _children_cpu()
         run = systems.translate(systems.effort_commands(systems.ENGINE)["default"], texts)
-        speed, cpu = len(texts) / run.process.seconds, (_children_cpu() - before) / len(texts)
+        speed, cpu = len(texts) / run.process.seconds, run.process.cpu_seconds / len(texts)
         rows.append(["dragoman translate", f"{speed:.1f}", f"{1000 * cpu:.0f}", "", "", ""])
     if "server" in parts:
         with listening(serve) as url:
@@ -107,10 +105,6 @@ def _row(name: str, load: Load, cpu_seconds: float | None = None) -> list[str]:
     cpu = "" if cpu_seconds is None else f"{1000 * cpu_seconds / len(load.answers):.0f}"
     latencies = (f"{1000 * load.percentile(share):,.0f}" for share in (0.5, 0.99))
     return [name, f"{load.speed:.1f}", cpu, *latencies, str(load.errors)]
-
-
-def _children_cpu() -> float:
-    return os.times().children_user + os.times().children_system
 
 
 if __name__ == "__main__":

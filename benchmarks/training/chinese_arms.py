@@ -7,7 +7,8 @@ from pathlib import Path
 
 from benchmarks.datasets import sample
 from benchmarks.training.runs import Workshop, columns, write_columns
-from dragoman.evaluation.metrics import Scored, difference
+from dragoman.evaluation.scored import Scored
+from dragoman.evaluation.significance import difference
 from dragoman.models.neural_folder import Description
 from dragoman.models.trained import read_trained
 

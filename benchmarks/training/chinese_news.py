@@ -12,12 +12,13 @@ from pathlib import Path
 from benchmarks.datasets import sample
 from benchmarks.machine import describe_machine
 from benchmarks.markdown import table
+from benchmarks.scores import with_interval
 from benchmarks.training import chinese_arms as arms
-from benchmarks.training.runs import Workshop, arguments, columns, with_interval
+from benchmarks.training.runs import Workshop, arguments, columns
 from dragoman.evaluation.carried import Carried
 from dragoman.evaluation.lengths import length_groups
-from dragoman.evaluation.metrics import Scored, corpus_scores
-from dragoman.evaluation.scored import rate
+from dragoman.evaluation.metrics import corpus_scores
+from dragoman.evaluation.scored import Scored, rate
 from dragoman.languages import parse_language
 from dragoman.protection.generalising import HAN_DATE
 from dragoman.protection.names import personal_names

@@ -2,7 +2,8 @@
 
 from benchmarks.machine import describe_machine
 from benchmarks.markdown import table
-from benchmarks.training.runs import Workshop, arguments, columns, record, with_interval
+from benchmarks.scores import with_interval
+from benchmarks.training.runs import Workshop, arguments, columns, record
 from dragoman.evaluation.metrics import corpus_scores
 
 

@@ -12,11 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.datasets import read_tsv
-from benchmarks.processes import BenchmarkError
-from dragoman.evaluation.scored import Scored
-from dragoman.evaluation.significance import interval
-
-COMMAND = [sys.executable, "-m", "dragoman"]
+from benchmarks.processes import DRAGOMAN, BenchmarkError
 
 
 def arguments(description: str | None, minutes: float = 3) -> argparse.ArgumentParser:
@@ -38,11 +34,6 @@ def write_columns(path: Path, lines: Mapping[str, Sequence[str]]) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes("".join("\t".join(row) + "\n" for row in rows).encode())
     return path
-
-
-def with_interval(scored: Scored) -> str:
-    found = interval(scored)
-    return f"{found.value:.1f} ({found.low:.1f} to {found.high:.1f})"
 
 
 def record(model: Path) -> dict[str, Any]:
@@ -71,7 +62,7 @@ class Workshop:
         if (model / "dragoman-engine.json").exists() and not (model / "checkpoint").exists():
             return model
         self.work.mkdir(parents=True, exist_ok=True)
-        command = [*COMMAND, "train", kind, "-o", model, "--minutes", minutes or self.minutes]
+        command = [*DRAGOMAN, "train", kind, "-o", model, "--minutes", minutes or self.minutes]
         command += ["--pairs", pairs if isinstance(pairs, str) else ",".join(pairs)]
         command += ["--data", *data, *(["--dev", *dev] if dev else [])]
         if init:
@@ -103,7 +94,7 @@ class Workshop:
         (settings := self.work / "zero-shot.toml").write_text("[engine.local]\nzero_shot = true\n")
         options += ["--config", str(settings)]
         done = subprocess.run(
-            [*COMMAND, "translate", *options, "--effort", "fast", "--no-memory"],
+            [*DRAGOMAN, "translate", *options, "--effort", "fast", "--no-memory"],
             input="".join(f"{text}\n" for text in texts).encode(),
             capture_output=True,
             check=False,

@@ -8,10 +8,12 @@ from pathlib import Path
 from benchmarks.datasets import sample
 from benchmarks.machine import describe_machine
 from benchmarks.markdown import table
+from benchmarks.scores import with_interval
 from benchmarks.training import chinese_arms as arms
-from benchmarks.training.runs import Workshop, arguments, columns, record, with_interval
+from benchmarks.training.runs import Workshop, arguments, columns, record
 from dragoman.evaluation.coverage import coverage
-from dragoman.evaluation.metrics import Scored, corpus_scores
+from dragoman.evaluation.metrics import corpus_scores
+from dragoman.evaluation.scored import Scored
 
 _FIRST_STAGE = "first stage only"
 

@@ -19,8 +19,13 @@ from dragoman.training.neural.curves import read_table
 
 # It shares our torch, so that no difference is down to the version. These are what else it imports.
 _PEER = (
-    *("joeynmt==2.3.0", "tensorboard", "absl-py", "protobuf", "plotly", "narwhals"),
-    *("subword-nmt"),
+    "joeynmt==2.3.0",
+    "tensorboard",
+    "absl-py",
+    "protobuf",
+    "plotly",
+    "narwhals",
+    "subword-nmt",
 )
 _WIDTH, _HEADS, _FEED_FORWARD, _LAYERS, _BATCH_TOKENS, _DROPOUT = 256, 4, 512, 3, 2048, 0.1
 # JoeyNMT counts padding, and does not sort by length. This gives it as many real tokens a batch.
