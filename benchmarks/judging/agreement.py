@@ -12,7 +12,7 @@ from dragoman.deliberation.replay import replay
 from dragoman.formats.rows import Row
 from dragoman.judge.base import Case
 from dragoman.judge.full import FullJudge
-from dragoman.runs.records import recorded_case
+from dragoman.runs.recorded import recorded_case
 from dragoman.training.judge.data import ORACLE_LISTS
 
 _ORACLE, _PEER = "comet-oracle-strategies", "comet-qe-strategies"

@@ -14,7 +14,7 @@ from dragoman.evaluation.contrastive import wins
 from dragoman.formats.rows import Row
 from dragoman.judge.base import Case, Judge
 from dragoman.judge.basic import BasicJudge
-from dragoman.runs.records import scored_case
+from dragoman.runs.recorded import scored_case
 from dragoman.training.judge.yardsticks import ranks
 
 Numbers = NDArray[np.float64]

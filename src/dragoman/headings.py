@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from dragoman import tables
-from dragoman.decoding import Encoding, code_page, find_encoding
+from dragoman.charsets import Encoding, code_page, find_encoding
 from dragoman.errors import UsageError
-from dragoman.languages import Language, parse_language
+from dragoman.languages import Language, find_language
 
 _MOST_TITLE_ROWS = 20
 # "Term [de]", "German (de)" and "de (German)" name a language. "Notes [de]" does not.
@@ -92,21 +92,15 @@ def _is_numbered(rows: Sequence[tables.Row], column: int) -> bool:
 
 def _language(heading: str) -> Language | None:
     heading = " ".join(heading[:80].split())
-    if (language := _parsed(heading)) or not (labelled := _LABELLED.fullmatch(heading)):
+    if (language := find_language(heading)) or not (labelled := _LABELLED.fullmatch(heading)):
         return language
-    label, detail = labelled[1], _parsed(labelled[2] or labelled[3] or "")
+    label, detail = labelled[1], find_language(labelled[2] or labelled[3])
     if label.lower() in _TERM_LABELS:
         return detail
-    named = _parsed(label)
+    named = find_language(label)
     if named and detail and named.code == detail.code:
         return max(named, detail, key=lambda each: len(each.tag))
-    return named and (_parsed(f"{named}-{labelled[2]}") or named)
-
-
-def _parsed(heading: str) -> Language | None:
-    with suppress(UsageError):
-        return parse_language(heading) if heading else None
-    return None
+    return named and (find_language(f"{named}-{labelled[2]}") or named)
 
 
 def letters_of(heading: str) -> str:

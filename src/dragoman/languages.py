@@ -15,7 +15,9 @@ _COMMON_NAMES = {
     "espanol": "es", "portugues": "pt", "简体中文": "zh-Hans", "繁體中文": "zh-Hant",
 }  # fmt: skip
 _PRIVATE_REGION = re.compile("AA|Q[M-Z]|X[^K]|ZZ")
-_POSIX_SCRIPTS = {"latin": "Latn", "cyrillic": "Cyrl"}
+POSIX_SCRIPTS = {"latin": "Latn", "cyrillic": "Cyrl"}
+# Without a region, these do not say which of their norms is meant.
+_SEVERAL_NORMS = ("en", "es", "pt")
 _NOT_LANGUAGES = {"und", "mul", "mis", "zxx", "all"}
 
 
@@ -55,7 +57,7 @@ def parse_language(text: "str | Language") -> Language:
     """Read `de`, `DE`, `deu`, `pt_BR`, `de_DE.UTF-8`, `zh-Hans`, `German` or `Deutsch`."""
     if isinstance(text, Language):
         return text
-    language = _parse(text.strip())
+    language = find_language(text)
     if language is None:
         raise UsageError(
             f"unknown language {text!r}: give a code such as de, pt-BR or zh-Hant, "
@@ -64,26 +66,44 @@ def parse_language(text: "str | Language") -> Language:
     return language
 
 
+def find_language(text: str | None) -> Language | None:
+    """Like `parse_language`, for text that may well be something else."""
+    return _parse(text.strip()) if text else None
+
+
 def parse_pair(text: str) -> tuple[Language, Language] | None:
     """`en-de`, or with scripts and regions, `en-zh-Hant` and `pt_BR-en`."""
     for cut in (index for index, character in enumerate(text[:80]) if character in "-_"):
         if text[cut + 1 : cut + 3].islower() or text.count("-") + text.count("_") == 1:
-            source, target = _parse(text[:cut].strip()), _parse(text[cut + 1 :].strip())
+            source, target = find_language(text[:cut]), find_language(text[cut + 1 :])
             if source and target:
                 return source, target
     return None
 
 
+@cache
+def locale_of(language: Language) -> str:
+    """One name for the ways to write a locale: `de` and `de-DE`, but not `pt` and `pt-BR`.
+
+    The memory's keys are made from it.
+    """
+    region = language.region
+    if region and language.code not in _SEVERAL_NORMS:
+        usual = langcodes.Language.make(language.code, script=language.writing).maximize()
+        region = None if region == usual.territory else region
+    return Language(language.code, language.writing, region).tag
+
+
 def closest(wanted: Language, present: Sequence[Language]) -> Language | None:
-    """That language itself, or else its only variety whose script and region do not conflict."""
-    if wanted in present:
-        return wanted
+    """That locale itself, or else its only variety whose script and region do not conflict."""
+    if same := [each for each in present if locale_of(each) == locale_of(wanted)]:
+        return wanted if wanted in same else same[0]
     near = [
         each
         for each in present
         if each.code == wanted.code
         and (each.writing == wanted.writing or not (each.script or each.region))
-        and (each.region == wanted.region or not (each.region and wanted.region))
+        and not (each.region and wanted.region)
     ]
     return near[0] if len(near) == 1 else None
 
@@ -100,8 +120,9 @@ def _parse(text: str) -> Language | None:
 def _as_bcp47(text: str) -> str:
     """POSIX's `sr_RS.UTF-8@latin` and Android's `pt-rBR`, in the standard form."""
     locale, _, modifier = text.partition("@")
+    modifier = modifier.lower()
     code, *rest = re.split("[-_]", locale.partition(".")[0])
-    script = [_POSIX_SCRIPTS[modifier]] if modifier in _POSIX_SCRIPTS else []
+    script = [POSIX_SCRIPTS[modifier]] if modifier in POSIX_SCRIPTS else []
     return "-".join([code, *script, *(re.sub("^r(?=[A-Z]{2}$)", "", part) for part in rest)])
 
 

@@ -9,6 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
+from dragoman.charsets import is_encodable
 from dragoman.decision import Decision
 from dragoman.deliberation.budget import Budget
 from dragoman.deliberation.course import Course, Courses, engines_for
@@ -32,8 +33,6 @@ from dragoman.protection.protector import Protector
 from dragoman.remote.limiter import RateLimiter
 from dragoman.segment import Segment
 from dragoman.settings import Effort, Formality, Settings, overridden
-
-__all__ = ["Course", "Translator", "detect_source"]
 
 Passenger = TypeVar("Passenger")
 
@@ -277,6 +276,6 @@ def _segment(text: Any) -> Segment:
     segment = Segment(text) if isinstance(text, str) else text
     if not isinstance(segment, Segment):
         raise UsageError(f"only text can be translated, not {type(text).__name__}")
-    if not segment.text.isascii() and any("\ud800" <= c <= "\udfff" for c in set(segment.text)):
+    if not is_encodable(segment.text):
         raise UsageError("the text holds half of a surrogate pair, so it was not decoded properly")
     return segment

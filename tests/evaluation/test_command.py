@@ -205,7 +205,7 @@ def test_with_no_reference_the_estimator_scores_as_the_score_command_does(t5):
     from dragoman.evaluation.contrastive import read_contrasts
     from dragoman.formats.rows import Row
     from dragoman.judge.registry import create_judge
-    from dragoman.runs.records import scored_case
+    from dragoman.runs.recorded import scored_case
     from dragoman.settings import Settings
 
     found = compare(read("good", "poor", references=[], sources=Path("src"), source=ENGLISH))

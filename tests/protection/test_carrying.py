@@ -6,7 +6,7 @@ import pytest
 from scripted import GERMAN, LAMP, ORDER, RECEIPT, Script
 
 from dragoman import Segment, Settings, Translator
-from dragoman.deliberation.order import MOST_PAID_ATTEMPTS
+from dragoman.deliberation.attempts import MOST_PAID_ATTEMPTS
 from dragoman.engines.base import Result, Search
 from dragoman.errors import UsageError
 from dragoman.segment import Code, Term

@@ -7,10 +7,10 @@ import regex
 
 from dragoman.languages import Language
 from dragoman.segment import Segment, Span
-from dragoman.terminology.words import RUNNING, chinese_word_ends
+from dragoman.terminology.words import chinese_word_ends
+from dragoman.unspaced import RUNNING, UNSPACED
 
-_UNSPACED = rf"\p{{Han}}\p{{Hiragana}}\p{{Katakana}}ー{RUNNING}"
-_SPACED = rf"[\p{{L}}\p{{M}}\p{{N}}\u00ad\u200c\u200d--[{_UNSPACED}]]"
+_SPACED = rf"[\p{{L}}\p{{M}}\p{{N}}\u00ad\u200c\u200d--[{UNSPACED}ー]]"
 _KINDS = (
     r"\d+(?:[.,:\u00a0\u202f]\d+)+",
     # French and Italian cut an article or a pronoun short; English keeps "don't" whole.

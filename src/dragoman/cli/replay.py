@@ -35,7 +35,7 @@ def replay(file: Path, **options: Any) -> None:
     from dragoman.deliberation.replay import replay as run_replay
     from dragoman.formats.rows import encode_row, read_rows
     from dragoman.judge.registry import create_judge
-    from dragoman.runs.records import recorded_case, replay_row
+    from dragoman.runs.recorded import recorded_case, replay_row
 
     settings = read_settings(**options)
     plan = make_plan(settings)

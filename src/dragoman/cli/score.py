@@ -25,7 +25,7 @@ def score(file: Path, **options: Any) -> None:
 
     from dragoman.formats.rows import encode_row, read_rows
     from dragoman.judge.registry import create_judge
-    from dragoman.runs.records import score_row, scored_case
+    from dragoman.runs.recorded import score_row, scored_case
 
     cases = map(scored_case, read_rows(file))
     with closing(create_judge(read_settings(**options), default="full")) as judge:

@@ -7,10 +7,11 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
+from dragoman.deliberation.attempts import MOST_PAID_ATTEMPTS
 from dragoman.deliberation.costs import FREE, cost_of, how_to_price, money
 from dragoman.deliberation.foreseeing import stand_in_notes
 from dragoman.deliberation.menu import Recipe
-from dragoman.deliberation.order import MOST_PAID_ATTEMPTS, make_candidate
+from dragoman.deliberation.order import make_candidate
 from dragoman.deliberation.payments import call_key, replayed
 from dragoman.deliberation.reuse import reused
 from dragoman.deliberation.scheduler import Job

@@ -4,9 +4,9 @@ import re
 
 import regex
 
-from dragoman.terminology.words import RUNNING
+from dragoman.unspaced import UNSPACED
 
-_UNSPACED = rf"\p{{Han}}\p{{Hiragana}}\p{{Katakana}}\p{{Tibetan}}{RUNNING}"
+_UNSPACED = rf"{UNSPACED}\p{{Tibetan}}"
 WORD = regex.compile(rf"[{_UNSPACED}]\p{{M}}*|[\p{{L}}\p{{M}}\p{{N}}--[{_UNSPACED}]]+", regex.V1)
 # Several times quicker, where there are no marks or unspaced scripts.
 _PLAIN_WORD = re.compile(r"[^\W_]+")

@@ -5,17 +5,18 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import PurePath
 
+from dragoman.charsets import Encoding, with_surrogates_joined
 from dragoman.formats import xml
 from dragoman.formats.base import Reading
 from dragoman.formats.catalogue import markup
 from dragoman.formats.catalogue.grafting import Outline, Part
 from dragoman.formats.catalogue.keyed import KeyedCatalogue, Marker, Member, Plural, Slot
-from dragoman.formats.catalogue.locales import stated_language
 from dragoman.formats.catalogue.message import Ids, Message
 from dragoman.formats.catalogue.pieces import Piece, Pieces, joined
 from dragoman.formats.catalogue.plurals import CATEGORIES
-from dragoman.formats.decoding import Encoding, malformed
+from dragoman.formats.decoding import malformed
 from dragoman.formats.xml import Element
+from dragoman.languages import find_language
 
 _TOKEN = re.compile(r'\\u[0-9a-fA-F]{4}|\\.?|"|[ \t\r\n]+|[^\\" \t\r\n]+', re.DOTALL)
 _ESCAPES = {"\\": "\\\\", "'": "\\'", '"': '\\"', "\n": "\\n", "\t": "\\t"}
@@ -35,14 +36,14 @@ class AndroidStrings(KeyedCatalogue):
         return xml.decode_xml(data, reading)
 
     def _encode(self, text: str) -> bytes:
-        return xml.encode_xml(text, self.encoding)[0]
+        return xml.encode_xml(text, self.encoding)
 
     def _find(self, path: PurePath, reading: Reading) -> list[Slot | Plural]:
         self._root = root = xml.parse(self.text)
         if root.local != "resources":
             raise malformed(self.text, root.start, "the root element is not <resources>")
         if span := root.attribute("tools:locale"):
-            self.markers.append(Marker(span, stated_language(span.of(self.text)), str))
+            self.markers.append(Marker(span, find_language(span.of(self.text)), str))
         self._ids = Ids()
         return [
             item
@@ -136,10 +137,7 @@ def _unescaped(content: Pieces) -> Pieces:
             else:
                 pieces += " " * after_space, _meaning(token) if isinstance(token, str) else token
                 after_space = False
-    return tuple(
-        p.encode("utf-16", "surrogatepass").decode("utf-16", "replace") if isinstance(p, str) else p
-        for p in joined(pieces)
-    )
+    return tuple(with_surrogates_joined(p) if isinstance(p, str) else p for p in joined(pieces))
 
 
 def _meaning(token: str) -> str:

@@ -2,10 +2,7 @@
 
 import re
 
-from dragoman.decoding import Encoding as Encoding
-from dragoman.decoding import believed
-from dragoman.decoding import code_page as code_page
-from dragoman.decoding import find_encoding as find_encoding
+from dragoman.charsets import Encoding, believed, find_encoding
 from dragoman.errors import UsageError
 from dragoman.formats.base import MAX_FILE_BYTES, Reading
 
@@ -26,14 +23,14 @@ def decode(data: bytes, reading: Reading, declared: str | None = None) -> tuple[
     return text.removeprefix("\ufeff") if encoding.byte_order_mark else text, encoding
 
 
-def encode(text: str, encoding: Encoding) -> tuple[bytes, Encoding]:
-    """The bytes, and their encoding: UTF-8 with a byte order mark if `encoding` cannot hold them.
+def encode(text: str, encoding: Encoding) -> bytes:
+    """In `encoding`, or in UTF-8 with a byte order mark if that cannot hold the text.
 
     A format whose readers go by a declaration, or refuse the mark, encodes again its own way.
     """
     if not can_hold(encoding, text):
         encoding = Encoding(byte_order_mark=True)
-    return ("\ufeff" * encoding.byte_order_mark + text).encode(encoding.name), encoding
+    return ("\ufeff" * encoding.byte_order_mark + text).encode(encoding.name)
 
 
 def can_hold(encoding: Encoding, text: str) -> bool:

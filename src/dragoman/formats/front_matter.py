@@ -6,11 +6,10 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from dragoman.formats.base import MAX_NESTING
-from dragoman.formats.catalogue.locales import stated_language
 from dragoman.formats.decoding import malformed
 from dragoman.formats.page_language import covers
 from dragoman.formats.passages import Copy, Edit, Passage, Piece
-from dragoman.languages import Language
+from dragoman.languages import Language, find_language
 
 _BLOCK = re.compile(
     r"(---|\+\+\+)[ \t]*(?:\r\n?|\n)(.*?)(?<![^\r\n])(?:\1|\.\.\.)[ \t]*(?![^\r\n])", re.DOTALL
@@ -56,7 +55,7 @@ class FrontMatter:
             if _PROSE_KEYS.fullmatch(field.key) and field.value.strip():
                 piece = Piece(field.start, field.end, field.value.strip())
                 self.passages.append(Passage([piece], self._write, field.key))
-            elif field.key in _LANGUAGE_KEYS and (language := stated_language(field.value)):
+            elif field.key in _LANGUAGE_KEYS and (language := find_language(field.value)):
                 self.language = language
                 self._markers.append(field)
 

@@ -12,8 +12,9 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import BinaryIO
 
+from dragoman.charsets import Encoding
 from dragoman.errors import DragomanError
-from dragoman.formats.decoding import Encoding, can_hold, fallback_notice
+from dragoman.formats.decoding import can_hold, fallback_notice
 
 log = logging.getLogger("dragoman")
 Swap = Callable[[Path, Path], object]

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
+from dragoman.charsets import is_encodable
 from dragoman.errors import UsageError
 from dragoman.languages import Language, parse_pair
 
@@ -49,10 +50,8 @@ class Row:
     def _checked_text(self, value: Any, name: str) -> str:
         if not isinstance(value, str):
             raise self.error(f"{name} must be text")
-        try:
-            value.encode()
-        except UnicodeEncodeError:
-            raise self.error(f"{name} holds half of a surrogate pair") from None
+        if not is_encodable(value):
+            raise self.error(f"{name} holds half of a surrogate pair")
         return value
 
 

@@ -3,15 +3,9 @@
 from collections.abc import Mapping, Sequence
 from pathlib import PurePath
 
+from dragoman.charsets import Encoding, code_page
 from dragoman.formats.base import Document, Entry, Reading
-from dragoman.formats.decoding import (
-    Encoding,
-    can_hold,
-    code_page,
-    decode,
-    encode,
-    fallback_notice,
-)
+from dragoman.formats.decoding import can_hold, decode, encode, fallback_notice
 from dragoman.formats.passages import Earlier, Edit, Passage, as_written, edits_for, splice
 from dragoman.languages import Language
 from dragoman.segment import Segment
@@ -37,9 +31,9 @@ class SourceText:
         if text == self.text:
             return self._data
         if self.keeps_encoding(text, target):
-            return encode(text, self.encoding)[0]
+            return encode(text, self.encoding)
         notify(notices, fallback_notice(self.encoding))
-        return encode(text, Encoding(byte_order_mark=mark))[0]
+        return encode(text, Encoding(byte_order_mark=mark))
 
 
 def notify(notices: list[str], notice: str) -> None:

@@ -3,12 +3,13 @@
 import re
 from pathlib import PurePath
 
+from dragoman.charsets import Encoding, with_surrogates_joined
 from dragoman.formats.base import Reading
 from dragoman.formats.catalogue.grafting import C_COMMENT, Outline, Part
 from dragoman.formats.catalogue.keyed import KeyedCatalogue, Plural, Slot
 from dragoman.formats.catalogue.message import Ids, Message
 from dragoman.formats.catalogue.pieces import Pieces, text_of
-from dragoman.formats.decoding import Encoding, decode, malformed
+from dragoman.formats.decoding import decode, malformed
 from dragoman.segment import Span
 
 #: What Xcode writes where there is no comment.
@@ -97,7 +98,7 @@ def _unescape(raw: str) -> str:
         return chr(int(match[1], 16) if match[1] else int(match[2], 8))
 
     text = _ESCAPE.sub(meaning, re.sub(r"\r\n?", "\n", raw[1:-1])) if raw[0] == '"' else raw
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return with_surrogates_joined(text)
 
 
 def _spell(pieces: Pieces) -> str:

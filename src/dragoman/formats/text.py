@@ -8,8 +8,8 @@ from functools import partial
 from itertools import chain, islice, tee
 from pathlib import Path
 
+from dragoman.charsets import Encoding, find_encoding
 from dragoman.errors import UsageError
-from dragoman.formats.decoding import Encoding, find_encoding
 from dragoman.formats.rows import open_bytes
 from dragoman.languages import Language
 from dragoman.segment import Segment

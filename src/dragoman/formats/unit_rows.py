@@ -4,13 +4,13 @@ import logging
 import re
 from bisect import bisect
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from dragoman.errors import UsageError
 from dragoman.formats.rows import Row
 from dragoman.formats.text import read_lines
-from dragoman.languages import Language, parse_language, parse_pair
+from dragoman.languages import Language, find_language, parse_pair
 from dragoman.techniques.rows import Span, Unit, Words, split_tokens
 from dragoman.techniques.sentences import check_sizes, pieces_of
 from dragoman.techniques.units.finding import pair_name
@@ -87,8 +87,8 @@ def _headed_columns(cells: list[str], languages: tuple[Language, Language]) -> l
         return None
     columns = {}
     for column, cell in reversed(list(enumerate(cells))):
-        with suppress(UsageError):
-            columns[parse_language(cell.strip()).code] = column
+        if language := find_language(cell):
+            columns[language.code] = column
     found = [columns[language.code] for language in languages if language.code in columns]
     return found if len(found) == 2 else None
 

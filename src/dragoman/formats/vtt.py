@@ -6,14 +6,13 @@ from collections.abc import Iterator, Mapping
 from pathlib import PurePath
 
 from dragoman.formats.base import Entry, Reading
-from dragoman.formats.catalogue.locales import stated_language
 from dragoman.formats.cues import Cues, Dialect, lines_of
 from dragoman.formats.decoding import line_end, malformed
 from dragoman.formats.html.text import unescape
 from dragoman.formats.page_language import covers
 from dragoman.formats.passages import Edit, splice
 from dragoman.formats.spliced import SplicedDocument, notify
-from dragoman.languages import Language
+from dragoman.languages import Language, find_language
 from dragoman.segment import Span
 
 _SIGNATURE = re.compile(r"\s*WEBVTT(?!\S)")
@@ -40,7 +39,7 @@ class VttSubtitles(SplicedDocument):
         self._passages = cues.passages
         header = (_LANGUAGE.match(text, line.start, line.end) for b in blocks[:1] for line in b)
         self._marker = next(filter(None, header), None)
-        self.language = stated_language(self._marker[1]) if self._marker else None
+        self.language = find_language(self._marker[1]) if self._marker else None
 
     def _markers(
         self, target: Language, entries: Mapping[str, Entry], translated: bool

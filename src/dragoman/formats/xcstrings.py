@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Any
 
+from dragoman.charsets import Encoding
 from dragoman.formats.base import Document, Entry, Reading
 from dragoman.formats.catalogue import json_tree
 from dragoman.formats.catalogue.bilingual import Held, Pairing
@@ -12,13 +13,13 @@ from dragoman.formats.catalogue.edits import spliced
 from dragoman.formats.catalogue.icu_syntax import dialect_of
 from dragoman.formats.catalogue.json_patch import Patcher
 from dragoman.formats.catalogue.json_tree import Node
-from dragoman.formats.catalogue.locales import serves, stated_language
+from dragoman.formats.catalogue.locales import serves
 from dragoman.formats.catalogue.message import Ids, Message, PluralMessages
 from dragoman.formats.catalogue.pieces import text_of
 from dragoman.formats.catalogue.plurals import CATEGORIES, target_forms
-from dragoman.formats.decoding import Encoding, can_hold, decode, encode, fallback_notice, malformed
+from dragoman.formats.decoding import can_hold, decode, encode, fallback_notice, malformed
 from dragoman.formats.strings import NO_COMMENT, SUBSTITUTION
-from dragoman.languages import Language
+from dragoman.languages import Language, find_language
 from dragoman.segment import Segment
 
 #: The keys from a localization down to a "stringUnit": ("variations", "plural", "one").
@@ -47,7 +48,7 @@ class StringCatalogue(Document):
         if not self._source_key or strings is None or strings.kind != "object":
             cause = 'a string catalogue needs "sourceLanguage" and "strings"'
             raise malformed(self._text, self._root.span.start, cause)
-        self.language = stated_language(self._source_key)
+        self.language = find_language(self._source_key)
         entries = [node for node in strings.children if node.text("shouldTranslate") != "false"]
         dialect = dialect_of(node.value or node.name for node in strings.walk())
         ids = Ids()
@@ -62,7 +63,7 @@ class StringCatalogue(Document):
                 replace(message, pieces=(unit.text("value"),)).check(self._text, unit.span.start)
         keys = {node.name for entry in strings.children for node in entry.members("localizations")}
         self._languages = {
-            key: stated_language(key) for key in sorted(keys, key=lambda k: (len(k), k))
+            key: find_language(key) for key in sorted(keys, key=lambda k: (len(k), k))
         }
 
     def segments(self, target: Language) -> Sequence[Segment]:
@@ -87,9 +88,9 @@ class StringCatalogue(Document):
         ]
         text = spliced(self._text, edits)
         if can_hold(self._encoding, text):
-            return encode(text, self._encoding)[0]
+            return encode(text, self._encoding)
         self.notices.append(fallback_notice(self._encoding))
-        return encode(text, Encoding())[0]
+        return encode(text, Encoding())
 
     def _key(self, target: Language) -> str:
         """What the file calls the target, or else what Xcode would."""

@@ -8,9 +8,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pyexpat import ErrorString, ExpatError, ParserCreate
 
+from dragoman.charsets import Encoding
 from dragoman.errors import UsageError
 from dragoman.formats.base import MAX_NESTING, Reading
-from dragoman.formats.decoding import Encoding, can_hold, decode, encode, malformed
+from dragoman.formats.decoding import can_hold, decode, encode, malformed
 from dragoman.segment import Span
 
 MAX_ENTITY_CHARACTERS = 1000
@@ -179,7 +180,7 @@ def decode_xml(data: bytes, reading: Reading) -> tuple[str, Encoding]:
     return decode(data, reading, declaration[2] if declaration else None)
 
 
-def encode_xml(text: str, encoding: Encoding) -> tuple[bytes, Encoding]:
+def encode_xml(text: str, encoding: Encoding) -> bytes:
     """Like `encode`. A change to UTF-8 is stated in the declaration, and needs no mark."""
     if can_hold(encoding, text):
         return encode(text, encoding)

@@ -6,8 +6,9 @@ from pathlib import PurePath
 
 import yaml
 
+from dragoman.charsets import with_surrogates_joined
 from dragoman.formats.base import MAX_NESTING, Reading
-from dragoman.formats.catalogue.json_tree import HALF_CHARACTER, Node
+from dragoman.formats.catalogue.json_tree import Node
 from dragoman.formats.catalogue.keyed import Plural, Slot
 from dragoman.formats.catalogue.nested import NestedCatalogue
 from dragoman.formats.catalogue.yaml_scalars import Style, block_style, is_plain_string
@@ -129,8 +130,7 @@ class _Tree:
         start, end, value = span.start, span.end, event.value
         if (event.anchor or event.tag) and (match := _PROPERTIES.match(self._text, start, end)):
             start = match.end()
-        if HALF_CHARACTER.search(value):
-            value = value.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+        value = with_surrogates_joined(value)
         style = Style(event.style or "", in_flow)
         if style.mark in ("|", ">"):
             style, length = block_style(self._text[start:end], value)

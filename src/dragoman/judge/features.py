@@ -8,8 +8,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from dragoman.models.encoder import Encoder
-from dragoman.models.encoder_conversion import Floats
+from dragoman.models.encoder import Encoder, Floats
 
 # The encoder learned from single sentences, so longer texts are read in windows of this size.
 WINDOW = 126

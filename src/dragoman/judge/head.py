@@ -11,8 +11,7 @@ from safetensors.numpy import load_file, save
 
 from dragoman.errors import UsageError
 from dragoman.judge.features import Scaler, Side, Tokens, compare
-from dragoman.models.encoder import EncoderChoice
-from dragoman.models.encoder_conversion import Floats
+from dragoman.models.encoder import EncoderChoice, Floats
 
 # Raise this whenever the features or the layers change, since old weights then mean nothing.
 FORMAT_VERSION = 1

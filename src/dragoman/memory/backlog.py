@@ -3,9 +3,10 @@
 import threading
 from collections.abc import Callable
 
+from dragoman.charsets import is_encodable
 from dragoman.decision import Decision
 from dragoman.errors import DragomanError
-from dragoman.memory.database import Database, is_storable
+from dragoman.memory.database import Database
 from dragoman.memory.entries import Entry, write_entries
 from dragoman.memory.keys import Query
 from dragoman.memory.records import encode_decision
@@ -71,11 +72,11 @@ class Backlog:
 
     def _write(self, approved: list[Entry], decisions: dict[Query, Decision]) -> None:
         rows = [(q.key, q.entry_key, encode_decision(each)) for q, each in decisions.items()]
-        rows = [row for row in rows if is_storable(row[-1])]
+        rows = [row for row in rows if is_encodable(row[-1])]
         entries = [
             entry
             for entry in (*map(_entry_of, decisions.values()), *approved)
-            if is_storable(entry.source + entry.translation + entry.context)
+            if is_encodable(entry.source + entry.translation + entry.context)
         ]
         with self._database.writing() as connection:
             write_entries(connection, entries)

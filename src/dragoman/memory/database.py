@@ -146,15 +146,6 @@ class Database:
             raise MemoryUnavailableError(f"{self._name} cannot be used: {cause}") from None
 
 
-def is_storable(text: str) -> bool:
-    """False for text with half a surrogate pair, which JSON allows and UTF-8 does not."""
-    try:
-        text.encode()
-    except UnicodeEncodeError:
-        return False
-    return True
-
-
 def _code(error: sqlite3.DatabaseError) -> int:
     # Text that cannot be decoded is reported by Python, with no code.
     return int(getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT)) & 0xFF

@@ -14,10 +14,10 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from dragoman.languages import parse_language
+from dragoman.languages import locale_of, parse_language
 from dragoman.memory import similarity
 from dragoman.memory.database import Database
-from dragoman.memory.keys import Query, locale_of, pair_of
+from dragoman.memory.keys import Query, pair_of
 from dragoman.segment import Match
 
 MOST_MATCHES = 3

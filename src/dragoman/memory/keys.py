@@ -2,16 +2,10 @@
 
 import hashlib
 from dataclasses import dataclass
-from functools import cache
-
-import langcodes
 
 from dragoman.decision import Decision
-from dragoman.languages import Language
+from dragoman.languages import Language, locale_of
 from dragoman.segment import Segment
-
-# Without a region, these do not say which of their norms is meant.
-_SEVERAL_NORMS = ("en", "es", "pt")
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,16 +54,6 @@ def digest(*parts: object) -> bytes:
 def entry_key(text: str, context: str, source: Language, target: Language) -> bytes:
     # The source's region is left out, since a detected language never has one.
     return digest(text, context, source.code, locale_of(target))
-
-
-@cache
-def locale_of(language: Language) -> str:
-    """One name for the ways to write a locale: `de` and `de-DE`, but not `pt` and `pt-BR`."""
-    region = language.region
-    if region and language.code not in _SEVERAL_NORMS:
-        usual = langcodes.Language.make(language.code, script=language.writing).maximize()
-        region = None if region == usual.territory else region
-    return Language(language.code, language.writing, region).tag
 
 
 def pair_of(source: Language, target: Language) -> str:

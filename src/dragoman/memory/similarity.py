@@ -6,6 +6,8 @@ from collections.abc import Sequence
 
 import regex
 
+from dragoman.unspaced import UNSPACED
+
 #: Less alike than this, a text is not worth a look.
 THRESHOLD = 0.7
 #: Longer texts are found exactly or not at all.
@@ -14,9 +16,8 @@ SIGNATURE_BYTES = 32
 #: An entry's id and its signature, as a block in the file holds them.
 RECORD = struct.Struct(f"<q{SIGNATURE_BYTES}s")
 
-# These scripts put no spaces between words, so each character counts as one.
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_WORD = regex.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]+")
+# Where words are not spaced, each character counts as one.
+_WORD = regex.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
 
 
 def words_of(text: str) -> list[str]:

@@ -10,12 +10,13 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
+from dragoman.charsets import is_encodable
 from dragoman.decision import Decision
 from dragoman.errors import DragomanError
 from dragoman.languages import Language, parse_language
 from dragoman.memory import upkeep
 from dragoman.memory.backlog import Backlog
-from dragoman.memory.database import Database, MemoryUnavailableError, is_storable
+from dragoman.memory.database import Database, MemoryUnavailableError
 from dragoman.memory.entries import Entry, Outcome, find_entry, write_entries
 from dragoman.memory.keys import PaidAnswer, Query, Recalled, entry_key
 from dragoman.memory.location import memory_path
@@ -152,7 +153,7 @@ class Memory:
         rows = [
             (each.key, q.entry_key, q.target.tag, q.segment.text, each.text, each.log_probability)
             for q, each in answers
-            if is_storable(q.segment.text + each.text)
+            if is_encodable(q.segment.text + each.text)
         ]
         self._write_now("REPLACE INTO calls VALUES (?, ?, ?, ?, ?, ?)", rows)
 

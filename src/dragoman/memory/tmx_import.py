@@ -3,7 +3,7 @@
 import gzip
 import time
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
@@ -13,9 +13,8 @@ from typing import Any, Literal
 from lxml import etree
 
 from dragoman.errors import UsageError
-from dragoman.languages import Language, parse_language
+from dragoman.languages import Language, closest, find_language
 from dragoman.memory.entries import Entry
-from dragoman.memory.keys import locale_of
 from dragoman.segment import Code
 
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
@@ -42,7 +41,7 @@ class TmxReader:
         declared = None
         for element in self._elements():
             if _name(element) == "header":
-                declared = _language(element.get("srclang"))
+                declared = find_language(element.get("srclang"))
             elif found := list(self._read_unit(element, declared)):
                 yield from found
             else:
@@ -88,7 +87,7 @@ class TmxReader:
             raise UsageError(f"{where}: the entity {entity.text} is not read: write out its text")
         variants = {}
         for variant in unit.iterchildren("{*}tuv"):
-            language = _language(variant.get(XML_LANG) or variant.get("lang"))
+            language = find_language(variant.get(XML_LANG) or variant.get("lang"))
             text, codes = _content(variant.find("{*}seg"))
             if language and text.strip():
                 variants[language] = text, codes, variant
@@ -96,15 +95,15 @@ class TmxReader:
 
     def _read_unit(self, unit: Any, declared: Language | None) -> Iterator[Entry]:
         variants = self._variants(unit)
-        wanted = self.source or _language(unit.get("srclang")) or declared
-        source = _closest(wanted, list(variants)) if wanted else next(iter(variants), None)
+        wanted = self.source or find_language(unit.get("srclang")) or declared
+        source = _variant_for(wanted, variants) if wanted else next(iter(variants), None)
         if source is None:
             return
         text, codes, _ = variants.pop(source)
         notes = {prop.get("type"): prop.text or "" for prop in unit.iterchildren("{*}prop")}
         for target in self.targets or variants:
-            if closest := _closest(target, list(variants)):
-                translation, _, variant = variants[closest]
+            if found := _variant_for(target, variants):
+                translation, _, variant = variants[found]
                 # "MT!" is how translators' tools mark what a machine wrote.
                 by_machine = notes.get(ORIGIN) == "machine" or _latest(variant, "id") == "MT!"
                 yield Entry(
@@ -123,19 +122,9 @@ def _name(element: Any) -> str:
     return str(element.tag).rpartition("}")[2]
 
 
-def _language(tag: str | None) -> Language | None:
-    """None for `*all*` too."""
-    with suppress(UsageError):
-        return parse_language(tag) if tag else None
-    return None
-
-
-def _closest(wanted: Language, present: Sequence[Language]) -> Language | None:
-    """The same locale, or else the only variant of the language, unless regions conflict."""
-    if same := [each for each in present if locale_of(each) == locale_of(wanted)]:
-        return wanted if wanted in same else same[0]
-    near = [each for each in present if (each.code, each.writing) == (wanted.code, wanted.writing)]
-    return near[0] if len(near) == 1 and not (near[0].region and wanted.region) else None
+def _variant_for(wanted: Language, present: Iterable[Language]) -> Language | None:
+    """Nothing converts an entry's script later, so plain `zh` cannot stand for `zh-Hant`."""
+    return closest(wanted, [each for each in present if each.writing == wanted.writing])
 
 
 def _content(segment: Any) -> tuple[str, tuple[Code, ...]]:

@@ -5,10 +5,9 @@ import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from dragoman.languages import Language, parse_language
+from dragoman.languages import Language, locale_of, parse_language
 from dragoman.memory.database import Database
 from dragoman.memory.entries import COLUMNS, Entry, read_entry
-from dragoman.memory.keys import locale_of
 from dragoman.memory.similarity import RECORD
 
 

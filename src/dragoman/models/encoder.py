@@ -15,8 +15,10 @@ from numpy.typing import NDArray
 
 from dragoman.errors import UsageError
 from dragoman.models import hub, store
-from dragoman.models.encoder_conversion import CHECKPOINT_FILES, SHAPE_FILE, Floats, convert_encoder
+from dragoman.models.conversion.encoder import CHECKPOINT_FILES, SHAPE_FILE, convert_encoder
 from dragoman.models.pool import usable_cores
+
+Floats = NDArray[np.float32]
 
 # Past this many tokens a batch runs no faster, and its activations leave the processor's cache.
 _BATCH_TOKENS = 512
@@ -60,7 +62,7 @@ class Encoded:
 class Encoder:
     """A converted encoder. Threads may share one."""
 
-    def __init__(self, folder: Path, workers: int | None = None) -> None:
+    def __init__(self, folder: Path) -> None:
         import ctranslate2
         from tokenizers import Tokenizer
 
@@ -73,7 +75,7 @@ class Encoder:
         self._start, self._end = self._tokenizer.encode("").ids
         # A text that spells out "[SEP]" is only text.
         self._tokenizer.encode_special_tokens = True
-        self._workers = workers or usable_cores()
+        self._workers = usable_cores()
         self._model = ctranslate2.Encoder(
             str(folder), compute_type="int8", inter_threads=self._workers, intra_threads=1
         )
@@ -125,15 +127,14 @@ class Encoder:
 
 
 _loading = threading.Lock()
-_in_use: WeakValueDictionary[tuple[Path, int | None], Encoder] = WeakValueDictionary()
+_in_use: WeakValueDictionary[Path, Encoder] = WeakValueDictionary()
 
 
-def load_encoder(choice: EncoderChoice, workers: int | None = None) -> Encoder:
+def load_encoder(choice: EncoderChoice) -> Encoder:
     """The judge and the aligner run the same encoder, so those in use are shared."""
     with _loading:
         folder = install_encoder(choice).folder
-        encoder = _in_use.get((folder, workers)) or Encoder(folder, workers)
-        _in_use[folder, workers] = encoder
+        encoder = _in_use[folder] = _in_use.get(folder) or Encoder(folder)
         return encoder
 
 

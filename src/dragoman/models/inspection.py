@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from dragoman.errors import UsageError
-from dragoman.languages import Language, parse_language
+from dragoman.languages import Language, find_language
 from dragoman.models.layout import Layout, Variety, prompt_key
 from dragoman.models.vocabulary import converted_vocabulary, read_json, transformers_vocabulary
 
@@ -156,9 +156,4 @@ def _untagged(codes: Iterable[str]) -> list[Variety]:
 
 
 def _language(code: str) -> Language | None:
-    if code in _UNFIT_CODES:
-        return None
-    try:
-        return parse_language(_OWN_CODES.get(code, code))
-    except UsageError:
-        return None
+    return None if code in _UNFIT_CODES else find_language(_OWN_CODES.get(code, code))

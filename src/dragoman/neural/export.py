@@ -76,7 +76,7 @@ def _set_block(block: Any, places: list[Any], *layers: Any) -> None:
 
 
 def _set_matrix(place: Any, weight: Tensor) -> None:
-    from dragoman.models.conversion.layers import quantise
+    from dragoman.models.conversion.tensors import quantise
 
     place.weight, place.weight_scale = quantise(_array(weight))
 

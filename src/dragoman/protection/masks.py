@@ -11,11 +11,12 @@ import regex
 
 from dragoman.protection.codes import AnySpan, rewritten
 from dragoman.segment import Segment, Span, replace_spans
+from dragoman.unspaced import UNSPACED
 
 # Models copy a short made-up name such as X1 more surely than brackets, and inflect around it.
 _MASK_LETTERS = ("X", "Z", "Q", "XX", "ZQ", "QXZ", "ZZQX")
 _SPACED_WORD = regex.compile(r"[\p{Latin}\p{Greek}\p{Cyrillic}\p{M}\d]+|\X")
-_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]")
+_UNSPACED = regex.compile(f"[{UNSPACED}]")
 # Some models write a mask in the target's own alphabet.
 _LOOK_ALIKES = {"X": "[XxХхΧ×Ｘ]", "Z": "[ZzЗΖＺ]", "Q": "[QqＱ]"}
 

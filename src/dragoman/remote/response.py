@@ -10,6 +10,7 @@ from email.utils import mktime_tz, parsedate_tz
 from functools import cached_property
 from typing import Any
 
+from dragoman.charsets import is_encodable
 from dragoman.errors import DragomanError
 from dragoman.segment import Usage
 
@@ -77,5 +78,5 @@ class Response:
 
 
 def is_text(value: object) -> bool:
-    """Whether a value from JSON is text that can be written: JSON allows half a surrogate pair."""
-    return isinstance(value, str) and not any("\ud800" <= c <= "\udfff" for c in value)
+    """Whether a value from JSON is text that can be written."""
+    return isinstance(value, str) and is_encodable(value)

@@ -14,9 +14,10 @@ from dragoman.segment import Segment
 from dragoman.settings import Settings
 
 if TYPE_CHECKING:
+    from dragoman.deliberation.course import Course
     from dragoman.protection.glossary import Glossary
     from dragoman.protection.protector import Protector
-    from dragoman.translator import Course, Translator
+    from dragoman.translator import Translator
 
 
 @dataclass(frozen=True)

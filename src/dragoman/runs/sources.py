@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from dragoman.charsets import code_page, is_utf8
 from dragoman.errors import UsageError
 from dragoman.formats.base import MAX_FILE_BYTES, Document, Reading
-from dragoman.formats.decoding import code_page
 from dragoman.formats.text import TextFile, TextStream
 from dragoman.languages import Language
 from dragoman.runs.inputs import STANDARD_STREAM, Input
@@ -35,7 +35,7 @@ class Parsed:
     def as_output(self, data: bytes, path: Path, target: Language) -> "Parsed":
         """Read a translation of this document. It is in UTF-8, or else in this one's encoding."""
         reading = self.reading
-        if data.decode(errors="ignore").encode() == data:
+        if is_utf8(data):
             reading = replace(reading, encoding=None)
             reading = reading if self.document.bilingual else replace(reading, language=target)
         columns = self.document.columns or reading.columns

@@ -18,6 +18,7 @@ from starlette.datastructures import UploadFile
 from starlette.requests import Request
 
 from dragoman.decision import Decision
+from dragoman.deliberation.course import Course
 from dragoman.deliberation.scheduler import Job
 from dragoman.detection import DoubtfulLanguageError
 from dragoman.errors import DragomanError, UsageError
@@ -31,7 +32,7 @@ from dragoman.server.refusals import too_large
 from dragoman.server.service import LARGE_WINDOW, Service, Way
 from dragoman.server.translating import while_wanted
 from dragoman.settings import FileSet
-from dragoman.translator import Course, Translator
+from dragoman.translator import Translator
 
 log = logging.getLogger("dragoman")
 

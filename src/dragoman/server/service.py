@@ -13,6 +13,7 @@ from prometheus_client import Gauge
 
 from dragoman.decision import Decision, Status
 from dragoman.deliberation.costs import how_to_price, money
+from dragoman.deliberation.course import Course
 from dragoman.deliberation.scheduler import Job
 from dragoman.engines.base import Engine
 from dragoman.errors import DragomanError, UsageError
@@ -26,7 +27,7 @@ from dragoman.server.queue import Queue
 from dragoman.server.refusals import Refusal, shutting_down
 from dragoman.server.store import ClientStore
 from dragoman.settings import Effort, Formality, Settings
-from dragoman.translator import Course, Translator
+from dragoman.translator import Translator
 
 log = logging.getLogger("dragoman")
 

@@ -13,7 +13,8 @@ from typing import Literal
 import regex
 
 from dragoman.languages import Language
-from dragoman.terminology.words import RUNNING, chinese_word_ends
+from dragoman.terminology.words import chinese_word_ends
+from dragoman.unspaced import RUNNING
 
 Segmenting = Literal["words", "characters"]
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from rapidfuzz.distance import Indel, JaroWinkler
 
-from dragoman.models.encoder_conversion import Floats
+from dragoman.models.encoder import Floats
 from dragoman.techniques.sentences import Side
 from dragoman.techniques.states import SideStates, StateReader, unit_length
 

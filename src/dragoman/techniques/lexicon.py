@@ -9,7 +9,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from dragoman.models.encoder_conversion import Floats
+from dragoman.models.encoder import Floats
 from dragoman.techniques.features import extent
 from dragoman.techniques.names import TECHNIQUES, WORD_FOR_WORD
 from dragoman.techniques.sentences import Side

@@ -13,8 +13,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file, save
 
 from dragoman.errors import UsageError
-from dragoman.models.encoder import EncoderChoice
-from dragoman.models.encoder_conversion import Floats
+from dragoman.models.encoder import EncoderChoice, Floats
 from dragoman.techniques.architectures import BAD, GOOD_LITERAL, GOOD_NON_LITERAL, SORT, Question
 from dragoman.techniques.features import Features, Space
 from dragoman.techniques.lexicon import Lexicon

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from dragoman.models.encoder_conversion import Floats
+from dragoman.models.encoder import Floats
 
 # An array or a tensor.
 Array = Any

@@ -6,8 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from dragoman.models.encoder import Encoded
-from dragoman.models.encoder_conversion import Floats
+from dragoman.models.encoder import Encoded, Floats
 from dragoman.techniques.sentences import Side
 
 # In tokens. The encoder was trained on sentences, so a longer text is read a window at a time.

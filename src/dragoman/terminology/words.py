@@ -6,9 +6,9 @@ from functools import lru_cache
 import regex
 
 from dragoman.segment import Span
+from dragoman.unspaced import RUNNING
 
-# Alphabets that are written with no spaces between words, as the inside of a character class.
-RUNNING = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+# Katakana is left out, since a run of it is one word.
 _UNSPACED = rf"\p{{Han}}\p{{Hiragana}}\p{{Tibetan}}{RUNNING}"
 _KATAKANA = r"\p{Katakana}ーｰ\uff9e\uff9f"
 _INVISIBLE = "\u00ad\u200b\u200c\u200d\u2060\ufeff"

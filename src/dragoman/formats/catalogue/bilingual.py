@@ -7,10 +7,10 @@ from pathlib import PurePath
 
 from dragoman.detection import DoubtfulLanguageError, detect_language, family
 from dragoman.formats.base import Entry
-from dragoman.formats.catalogue.locales import language_in_path, serves, stated_language
+from dragoman.formats.catalogue.locales import language_in_path, serves
 from dragoman.formats.catalogue.message import Message
 from dragoman.formats.catalogue.pieces import Pieces
-from dragoman.languages import ENGLISH, Language
+from dragoman.languages import ENGLISH, Language, find_language
 
 # Short labels are often taken for the wrong language.
 _ENOUGH_TO_DETECT = 60
@@ -76,7 +76,7 @@ class HeldLanguage:
 
     @classmethod
     def find(cls, stated: str, translations: Iterable[str], path: PurePath) -> "HeldLanguage":
-        if language := stated_language(stated):
+        if language := find_language(stated):
             return cls(language)
         # A language that is not known here is still not the target.
         if code := re.match(r"[a-z]{2,3}(?![a-z])", stated):

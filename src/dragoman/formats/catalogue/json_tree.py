@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
+from dragoman.charsets import is_encodable
 from dragoman.errors import UsageError
 from dragoman.formats.base import MAX_NESTING
 from dragoman.formats.decoding import malformed
@@ -14,7 +15,6 @@ from dragoman.segment import Span
 _BLANK = re.compile(r"(?:[ \t\r\n]++|//[^\r\n]*+|/\*.*?\*/)*+", re.DOTALL)
 _STRING = re.compile(r'"(?:[^"\\\r\n]++|\\.)*+"')
 _LITERAL = re.compile(r"true|false|null|-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?")
-HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(slots=True)
@@ -106,7 +106,7 @@ class _Parser:
             value = json.loads(raw)
         except json.JSONDecodeError as error:
             raise self.error(f"{error.msg.removesuffix(' at').lower()} in a string") from None
-        if HALF_CHARACTER.search(value):
+        if not is_encodable(value):
             raise self.error("a string holds half of a surrogate pair")
         return Node("string", Span(start, self.position), value)
 

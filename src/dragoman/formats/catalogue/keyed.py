@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 
+from dragoman.charsets import Encoding
 from dragoman.formats.base import Document, Entry, Reading
 from dragoman.formats.catalogue.edits import Edit, blank_from, spliced
 from dragoman.formats.catalogue.grafting import Outline, grafted
@@ -15,7 +16,7 @@ from dragoman.formats.catalogue.locales import serves
 from dragoman.formats.catalogue.message import Message, PluralMessages
 from dragoman.formats.catalogue.pieces import Pieces
 from dragoman.formats.catalogue.plurals import Form, target_forms
-from dragoman.formats.decoding import Encoding, can_hold, encode, fallback_notice, line_end
+from dragoman.formats.decoding import can_hold, encode, fallback_notice, line_end
 from dragoman.languages import Language
 from dragoman.segment import Segment, Span, replace_spans
 
@@ -113,7 +114,7 @@ class KeyedCatalogue(Document):
 
     def _encode(self, text: str) -> bytes:
         # These formats are UTF-8 by default, and some of their readers refuse a byte order mark.
-        return encode(text, self.encoding if can_hold(self.encoding, text) else Encoding())[0]
+        return encode(text, self.encoding if can_hold(self.encoding, text) else Encoding())
 
     def _copy(self, key: str) -> str:
         """What stands before a value, fit to stand before a second one."""

@@ -5,8 +5,7 @@ from pathlib import PurePath
 
 import langcodes
 
-from dragoman.errors import UsageError
-from dragoman.languages import Language, parse_language
+from dragoman.languages import POSIX_SCRIPTS, Language, find_language
 
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_][A-Za-z]{4})?(?:[-_](?:[A-Za-z]{2}|\d{3}))?")
 # Most three-letter codes are also everyday keys and folder names, such as "new", "app" and "src".
@@ -14,35 +13,8 @@ _LONG_CODES = {"ast", "ceb", "chr", "ckb", "dsb", "fil", "gsw", "haw", "hsb", "k
 _ALSO_WORDS = {"am", "an", "as", "be", "hi", "id", "io", "is", "my", "or", "os", "so", "to"}
 # Languages whose codes are more often the names of other things in a source tree.
 _ALSO_NAMES = {
-    "in",
-    "st",
-    "ts",
-    "ui",
-    "md",
-    "ml",
-    "rn",
-    "rm",
-    "sh",
-    "ps",
-    "pr",
-    "qa",
-    "ci",
-    "cv",
-    "ad",
-    "ab",
-}
-_GETTEXT_SCRIPTS = {"latin": "Latn", "cyrillic": "Cyrl"}
-
-
-def stated_language(value: str) -> Language | None:
-    """The language in a field that is meant for one. A blank or a template's filler is none."""
-    name, _, modifier = value.strip().partition("@")
-    try:
-        language = parse_language(name)
-    except UsageError:
-        return None
-    script = _GETTEXT_SCRIPTS.get(modifier.lower(), language.script)
-    return Language(language.code, script, language.region)
+    "ab", "ad", "ci", "cv", "in", "md", "ml", "pr", "ps", "qa", "rm", "rn", "sh", "st", "ts", "ui",
+}  # fmt: skip
 
 
 def tag_language(word: str) -> Language | None:
@@ -50,12 +22,12 @@ def tag_language(word: str) -> Language | None:
     match = _TAG.fullmatch(word)
     if not match or (len(match[1]) == 3 and match[1] not in _LONG_CODES):
         return None
-    return stated_language(word)
+    return find_language(word)
 
 
 def key_language(key: str, expected: Language | None, path: PurePath) -> Language | None:
     """The language that a root key names. One that is also a word needs a second sign."""
-    language = stated_language(key) if _TAG.fullmatch(key) else None
+    language = find_language(key) if _TAG.fullmatch(key) else None
     if language and expected and language.code == expected.code:
         return language
     is_doubtful = key in _ALSO_WORDS and key not in (*path.stem.split("."), path.parent.name)
@@ -65,7 +37,7 @@ def key_language(key: str, expected: Language | None, path: PurePath) -> Languag
 def language_in_path(path: PurePath) -> Language | None:
     """From `de/LC_MESSAGES/shop.po`, `de.po` or `messages.de.xlf`."""
     if path.parent.name == "LC_MESSAGES":
-        return stated_language(path.parent.parent.name)
+        return find_language(path.parent.parent.name)
     return tag_language(path.stem.rpartition(".")[2])
 
 
@@ -95,7 +67,7 @@ def underscored(language: Language) -> str:
 
 def gettext_name(language: Language) -> str:
     """Such as `pt_BR` or `sr@latin`."""
-    modifier = next((m for m, code in _GETTEXT_SCRIPTS.items() if code == language.script), None)
+    modifier = next((m for m, code in POSIX_SCRIPTS.items() if code == language.script), None)
     if modifier is None:
         return underscored(language)
     return f"{underscored(Language(language.code, None, language.region))}@{modifier}"

@@ -7,21 +7,17 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import ClassVar
 
+from dragoman.charsets import Encoding
 from dragoman.formats.base import Reading
 from dragoman.formats.catalogue.grafting import Outline, Part
 from dragoman.formats.catalogue.json_tree import Node
 from dragoman.formats.catalogue.keyed import KeyedCatalogue, Marker, Member, Plural, Slot
-from dragoman.formats.catalogue.locales import (
-    key_language,
-    stated_language,
-    tag_language,
-    underscored,
-)
+from dragoman.formats.catalogue.locales import key_language, tag_language, underscored
 from dragoman.formats.catalogue.message import Ids, Message
 from dragoman.formats.catalogue.pieces import Pieces, text_of
 from dragoman.formats.catalogue.plurals import CATEGORIES, Form, categories, gettext_rule
-from dragoman.formats.decoding import Encoding, decode, malformed
-from dragoman.languages import ENGLISH, Language
+from dragoman.formats.decoding import decode, malformed
+from dragoman.languages import ENGLISH, Language, find_language
 from dragoman.segment import Span
 
 #: Every id below repeats the keys above it.
@@ -117,7 +113,7 @@ class NestedCatalogue(KeyedCatalogue):
         def write(target: Language) -> str:
             return self._spell(node, underscored(target) if underscores else target.tag)
 
-        self.markers.append(Marker(node.span, stated_language(node.value), write))
+        self.markers.append(Marker(node.span, find_language(node.value), write))
 
     def _walk(self, node: Node, path: str, key: str) -> Iterator[Slot | Plural]:
         if node.kind == "string" or (node.kind == "other" and node.value not in _NOTHING):

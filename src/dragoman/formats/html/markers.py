@@ -2,12 +2,11 @@
 
 import re
 
-from dragoman.formats.catalogue.locales import stated_language
 from dragoman.formats.html.tags import StartTag, Value
 from dragoman.formats.html.vocabulary import BLOCKS, metadata_name
 from dragoman.formats.page_language import covers, is_right_to_left
 from dragoman.formats.passages import Edit
-from dragoman.languages import Language
+from dragoman.languages import Language, find_language
 
 _CHARSET = re.compile(r"charset\s*=\s*[\w:.-]+", re.IGNORECASE)
 _LEAVE_ALONE = ' translate="no"'
@@ -32,7 +31,7 @@ class Markers:
         elif tag.name in ("html", "head", "body"):
             self._landmarks.setdefault(tag.name, tag)
         stated = tag.attributes.get("lang") or tag.attributes.get("xml:lang")
-        language = stated_language(stated) if stated else None
+        language = find_language(stated)
         if language is None:
             return False, []
         if not allowed:

@@ -6,10 +6,10 @@ import zlib
 from collections.abc import Mapping
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
+from dragoman.charsets import Encoding
 from dragoman.errors import UsageError
 from dragoman.formats import xml
 from dragoman.formats.base import MAX_FILE_BYTES, MAX_UNZIPPED_BYTES, Reading
-from dragoman.formats.decoding import Encoding
 
 MAX_MEMBERS = 20_000
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
@@ -60,7 +60,7 @@ class Package:
             for member in self._archive.infolist():
                 name = member.filename
                 if name in texts:
-                    content = xml.encode_xml(texts[name], self._encodings[name])[0]
+                    content = xml.encode_xml(texts[name], self._encodings[name])
                 else:
                     content = self._read(member)
                 archive.writestr(copy.copy(member), content)

@@ -6,27 +6,20 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import replace
 from pathlib import PurePath
 
+from dragoman.charsets import Encoding
 from dragoman.formats.base import Document, Entry, Reading
 from dragoman.formats.catalogue.bilingual import HeldLanguage
 from dragoman.formats.catalogue.edits import Edit, spliced
 from dragoman.formats.catalogue.icu_syntax import Dialect, dialect_of
-from dragoman.formats.catalogue.locales import gettext_name, stated_language
+from dragoman.formats.catalogue.locales import gettext_name
 from dragoman.formats.catalogue.message import Ids, Message
 from dragoman.formats.catalogue.plurals import gettext_rule, parse_plural_forms
 from dragoman.formats.catalogue.prose import length_limit
-from dragoman.formats.decoding import (
-    Encoding,
-    can_hold,
-    decode,
-    encode,
-    fallback_notice,
-    line_end,
-    malformed,
-)
+from dragoman.formats.decoding import can_hold, decode, encode, fallback_notice, line_end, malformed
 from dragoman.formats.po import directives, header, syntax
 from dragoman.formats.po.merging import carried_over
 from dragoman.formats.po.unit import Aim, Comments, Unit
-from dragoman.languages import Language
+from dragoman.languages import Language, find_language
 from dragoman.segment import Segment, Span
 
 
@@ -49,7 +42,7 @@ class PoCatalogue(Document):
             path,
         )
         self.target_language = self._held.language
-        self.language = stated_language(self._field("X-Source-Language"))
+        self.language = find_language(self._field("X-Source-Language"))
         self._source = reading.language or self.language
         self._units = list(self._read_units())
         self._earlier: dict[Language, PoCatalogue] = {}
@@ -110,10 +103,10 @@ class PoCatalogue(Document):
             has_plurals = any(unit.plural for unit in self._units)
             changes = earlier._header_edits(earlier._aim(target), encoding, True, has_plurals)
             kept = spliced(earlier._text, changes)
-            return encode(carried_over(text, kept, encoding.name, self._added), encoding)[0]
+            return encode(carried_over(text, kept, encoding.name, self._added), encoding)
         written = "".join(new for _, new in edits)
         encoding = self._encoding_for(written, self._encoding, is_changed=bool(edits))
-        return encode(self._edited(aim, edits, encoding), encoding)[0]
+        return encode(self._edited(aim, edits, encoding), encoding)
 
     def _edited(self, aim: Aim, edits: list[Edit], encoding: Encoding) -> str:
         has_plurals = any(unit.plural for unit in self._units)
@@ -181,7 +174,7 @@ class PoCatalogue(Document):
         self, aim: Aim, encoding: Encoding, is_changed: bool, has_plurals: bool
     ) -> Iterator[Edit]:
         changes = {}
-        is_new = not aim.is_held or not stated_language(self._field("Language"))
+        is_new = not aim.is_held or not find_language(self._field("Language"))
         if is_new:
             changes["Language"] = gettext_name(aim.target)
         if not aim.is_held and self._field("Language-Team"):

@@ -11,14 +11,13 @@ from dragoman.formats.catalogue import markup
 from dragoman.formats.catalogue.bilingual import Held, HeldLanguage, Pairing
 from dragoman.formats.catalogue.edits import Edit, blank_from, spliced
 from dragoman.formats.catalogue.icu_syntax import dialect_of
-from dragoman.formats.catalogue.locales import stated_language
 from dragoman.formats.catalogue.message import Ids, Message
 from dragoman.formats.decoding import can_hold, fallback_notice, line_end, malformed
 from dragoman.formats.strings import NO_COMMENT, SUBSTITUTION
 from dragoman.formats.xliff.plurals import families
 from dragoman.formats.xliff.units import Unit, units_in
 from dragoman.formats.xml import Element
-from dragoman.languages import Language
+from dragoman.languages import Language, find_language
 from dragoman.segment import Segment, Span
 
 
@@ -51,7 +50,7 @@ class XliffFile(Document):
             ("srcLang", "trgLang") if is_second else ("source-language", "target-language")
         )
         self._scopes = {scope: self._held_in(scope) for scope in scopes}
-        self.language = stated_language(scopes[0].get(source_name)) if scopes else None
+        self.language = find_language(scopes[0].get(source_name)) if scopes else None
         self.target_language = next((h.language for h in self._scopes.values() if h.language), None)
         self._source = self._given or self.language
         self._units = list(units_in(root))
@@ -133,7 +132,7 @@ class XliffFile(Document):
         text = spliced(self._text, edits)
         if not can_hold(self._encoding, text):
             self.notices.append(fallback_notice(self._encoding))
-        return xml.encode_xml(text, self._encoding)[0]
+        return xml.encode_xml(text, self._encoding)
 
     def _held_in(self, scope: Element) -> HeldLanguage:
         targets = [unit.target for unit in units_in(scope) if unit.target]
@@ -181,7 +180,7 @@ class XliffFile(Document):
     def _language_edits(self, target: Language) -> Iterator[Edit]:
         for scope, held in self._scopes.items():
             is_held = held.serves(target)
-            if not is_held or not stated_language(scope.get(self._target_name)):
+            if not is_held or not find_language(scope.get(self._target_name)):
                 tag = xml.with_attribute(scope.start_tag, self._target_name, target.tag)
                 yield Span(scope.start, scope.content_start), tag
             # Suggestions, and the text between segments, are in the old language too.

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from dragoman.charsets import with_surrogates_joined
 from dragoman.formats import xml
 from dragoman.formats.base import Entry
 from dragoman.formats.html.fragment import looks_like_html
@@ -78,5 +79,4 @@ def unescaped(text: str) -> str:
     if "_x" not in text:
         return text
     text = _ESCAPE.sub(lambda found: chr(int(found[1], 16)), text)
-    # Some writers escape each half of an emoji.
-    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return with_surrogates_joined(text)

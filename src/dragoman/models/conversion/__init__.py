@@ -31,12 +31,17 @@ def weight_files(files: Sequence[str], folder: Path) -> list[str]:
 
 
 def convert(name: str, source: Path, output: Path) -> None:
-    """Write the converted model into the folder `output`. `name` is what an error calls it.
+    """Write the converted model into the folder `output`. `name` is what an error calls it."""
+    run_apart(name, __name__, source, output)
 
-    A process of its own does the work: it can shut out torch, which CTranslate2's model
-    specifications import where it is installed, and its memory goes back when it ends.
+
+def run_apart(name: str, module: str, *arguments: object) -> None:
+    """Run a converter in a process of its own.
+
+    That can shut out torch, which CTranslate2's model specifications import where it is
+    installed, and its memory goes back when it ends.
     """
-    command = [sys.executable, "-P", "-X", "utf8", "-m", __name__, str(source), str(output)]
+    command = [sys.executable, "-P", "-X", "utf8", "-m", module, *map(str, arguments)]
     finished = subprocess.run(
         command, stdin=subprocess.DEVNULL, capture_output=True, encoding="utf-8", errors="replace"
     )

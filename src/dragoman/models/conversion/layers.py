@@ -10,10 +10,9 @@ from typing import Any
 import numpy as np
 from ctranslate2.specs import Activation
 
-from dragoman.models.conversion.tensors import Array
+from dragoman.models.conversion.tensors import quantise
 from dragoman.models.conversion.weights import Weights
 
-_ROWS_AT_ONCE = 4096
 _ACTIVATIONS = {
     "relu": Activation.RELU,
     "gelu": Activation.GELU,
@@ -29,19 +28,6 @@ def activation(name: str) -> Any:
     if name not in _ACTIVATIONS:
         raise ValueError(f"its activation, {name}, is not supported")
     return _ACTIVATIONS[name]
-
-
-def quantise(matrix: Array) -> tuple[Array, Array]:
-    """A matrix as int8, and the scale of each row."""
-    values = np.empty(matrix.shape, np.int8)
-    scales = np.empty(len(matrix), np.float32)
-    for start in range(0, len(matrix), _ROWS_AT_ONCE):
-        rows = slice(start, start + _ROWS_AT_ONCE)
-        block = np.asarray(matrix[rows], np.float32)
-        largest = np.abs(block).max(axis=1)
-        scales[rows] = 127 / np.where(largest > 1e-30, largest, np.float32(127))
-        values[rows] = np.rint(block * scales[rows, None])
-    return values, scales
 
 
 def set_linear(spec: Any, weights: Weights, *names: str) -> None:

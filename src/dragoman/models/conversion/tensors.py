@@ -1,4 +1,4 @@
-"""A tensor's place in a file, so that weights can be read one at a time."""
+"""A tensor's place in a file, so that weights can be read and rounded one at a time."""
 
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 
+_ROWS_AT_ONCE = 4096
 # By safetensors' names. numpy has no bfloat16, so those are read as their bits.
 ELEMENT_TYPES = {
     "F64": "<f8",
@@ -51,3 +52,16 @@ class StoredTensor(NamedTuple):
         if self.element == "BF16":
             return np.left_shift(values, 16, dtype=np.uint32).view(np.float32)
         return values
+
+
+def quantise(matrix: Array) -> tuple[Array, Array]:
+    """A matrix as int8, and the scale of each row."""
+    values = np.empty(matrix.shape, np.int8)
+    scales = np.empty(len(matrix), np.float32)
+    for start in range(0, len(matrix), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        block = np.asarray(matrix[rows], np.float32)
+        largest = np.abs(block).max(axis=1)
+        scales[rows] = 127 / np.where(largest > 1e-30, largest, np.float32(127))
+        values[rows] = np.rint(block * scales[rows, None])
+    return values, scales

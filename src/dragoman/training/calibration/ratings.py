@@ -9,7 +9,7 @@ from statistics import fmean, pvariance
 from dragoman.errors import UsageError
 from dragoman.formats.rows import Row, read_rows
 from dragoman.judge.base import Case
-from dragoman.runs.records import recorded_case
+from dragoman.runs.recorded import recorded_case
 from dragoman.training.judge.yardsticks import ranks
 
 MOST_DRAWN = 9

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dragoman.models.encoder_conversion import Floats
+from dragoman.models.encoder import Floats
 from dragoman.training.judge.examples import Example
 from dragoman.training.judge.network import ADVANTAGE, ORACLE, OUTPUTS, STANDING
 from dragoman.training.judge.yardsticks import Numbers

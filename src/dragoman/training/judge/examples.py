@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dragoman.judge.features import Comparison, Tokens, compare, cosines
-from dragoman.models.encoder_conversion import Floats
+from dragoman.models.encoder import Floats
 from dragoman.training.judge.data import ORACLE_LISTS, Row
 from dragoman.training.judge.states import States
 from dragoman.training.judge.yardsticks import by_collection, ranks, spreads

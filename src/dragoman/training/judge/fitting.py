@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import torch
 from torch import nn
 
-from dragoman.models.encoder_conversion import Floats
+from dragoman.models.encoder import Floats
 from dragoman.training.judge.examples import Example
 from dragoman.training.judge.lessons import Emphasis, Lessons
 from dragoman.training.judge.network import Network, collate

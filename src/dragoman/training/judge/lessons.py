@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from dragoman.models.encoder_conversion import Floats
+from dragoman.models.encoder import Floats
 from dragoman.training.judge.examples import Example
 from dragoman.training.judge.network import ADVANTAGE, ORACLE, STANDING
 

@@ -14,8 +14,7 @@ from safetensors.torch import load_file, save_file
 
 from dragoman.judge.estimator import BLANK, Estimate, estimate_of
 from dragoman.judge.head import FORMAT_VERSION, save_head, stack
-from dragoman.models.encoder import Encoder, EncoderChoice, install_encoder
-from dragoman.models.encoder_conversion import Floats
+from dragoman.models.encoder import Encoder, EncoderChoice, Floats, install_encoder
 from dragoman.training.judge import yardsticks
 from dragoman.training.judge.blend import fit_blend
 from dragoman.training.judge.corruptions import corrupt

@@ -13,12 +13,12 @@ import regex
 from dragoman.models.decoding import MASK
 from dragoman.segment import Span, replace_spans
 from dragoman.training.neural.examples import TextPair
+from dragoman.unspaced import UNSPACED
 
 Link = tuple[Span, Span]
 MASKS = tuple(f"X{number}" for number in range(1, 13))
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_UNSPACED_RUN = regex.compile(rf"[{_UNSPACED}]+")
-_SPACED_WORD = regex.compile(rf"[^\W{_UNSPACED}]+")
+_UNSPACED_RUN = regex.compile(rf"[{UNSPACED}]+")
+_SPACED_WORD = regex.compile(rf"[^\W{UNSPACED}]+")
 _WORD_BEFORE = regex.compile(r"(\w+) $", regex.REVERSE)
 # This bounds the time that the lexicon takes.
 _MOST_WORD_PAIRS = 1_000_000

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from dragoman.models.encoder_conversion import Floats
+from dragoman.models.encoder import Floats
 from dragoman.techniques.architectures import LABEL
 from dragoman.techniques.model import Level, unchanged_answers
 from dragoman.training.techniques.examples import Indices

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from dragoman.models.encoder_conversion import Floats
+from dragoman.models.encoder import Floats
 from dragoman.techniques.network import Inputs, chances, logits
 from dragoman.training.techniques.examples import Indices
 from dragoman.training.techniques.settings import Schedule

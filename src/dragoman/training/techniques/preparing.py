@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dragoman.models.encoder_conversion import Floats
+from dragoman.models.encoder import Floats
 from dragoman.techniques.architectures import FORESEE
 from dragoman.techniques.features import Features, Space, describe
 from dragoman.techniques.lexicon import Lexicon, count_lexicon

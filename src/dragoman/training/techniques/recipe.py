@@ -7,8 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dragoman.errors import UsageError
-from dragoman.models.encoder import EncoderChoice
-from dragoman.models.encoder_conversion import Floats
+from dragoman.models.encoder import EncoderChoice, Floats
 from dragoman.techniques import architectures as tasks
 from dragoman.techniques.architectures import NETWORKS, QUESTIONS, Question
 from dragoman.techniques.model import Description, Model, answer

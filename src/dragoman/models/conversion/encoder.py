@@ -2,23 +2,20 @@
 
 import json
 import shutil
-import subprocess
 import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import load_file
 
-from dragoman.errors import DragomanError
+from dragoman.models.conversion import run_apart
+from dragoman.models.conversion.tensors import Array, quantise
 
 CHECKPOINT_FILES = ("config.json", "model.safetensors", "tokenizer.json")
 SHAPE_FILE = "encoder.json"
-
-Floats = NDArray[np.float32]
 
 _FAMILIES = ("bert", "roberta", "xlm-roberta")
 _WORDS = "embeddings.word_embeddings.weight"
@@ -34,22 +31,8 @@ def convert_encoder(
     adapters: Path | None,
     pooled: bool = False,
 ) -> None:
-    """Write the first `layers` layers of `checkpoint`, with `adapters` merged, into `output`.
-
-    As with translation models, a process of its own does the work, to keep torch out of this one.
-    """
-    arguments = map(str, (checkpoint, output, layers or 0, adapters or "", int(pooled)))
-    finished = subprocess.run(
-        [sys.executable, "-P", "-X", "utf8", "-m", __name__, *arguments],
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
-    )
-    if finished.returncode:
-        said = finished.stderr.strip().splitlines()
-        reason = said[-1] if said else "the conversion was stopped, perhaps for lack of memory"
-        raise DragomanError(f"cannot convert {name}: {reason}")
+    """Write the first `layers` layers of `checkpoint`, with `adapters` merged, into `output`."""
+    run_apart(name, __name__, checkpoint, output, layers or 0, adapters or "", int(pooled))
 
 
 def _convert(
@@ -104,7 +87,7 @@ def _checked_depth(config: Mapping[str, Any], layers: int | None) -> int:
 class _Weights:
     """A checkpoint's tensors by their bare names, with low-rank adapters added in."""
 
-    def __init__(self, tensors: Any, adapters: Mapping[str, NDArray[Any]]) -> None:
+    def __init__(self, tensors: Any, adapters: Mapping[str, Array]) -> None:
         self._tensors = tensors
         self._adapters = adapters
         self.unused_adapters = set(adapters)
@@ -114,8 +97,8 @@ class _Weights:
     def rows(self, name: str) -> Any:
         return self._tensors.get_slice(self._names[name])
 
-    def __getitem__(self, name: str) -> Floats:
-        tensor: Floats = self._tensors.get_tensor(self._names[name]).astype(np.float32)
+    def __getitem__(self, name: str) -> Array:
+        tensor: Array = self._tensors.get_tensor(self._names[name]).astype(np.float32)
         up, down = f"{name}.up", f"{name}.down"
         if up in self._adapters and down in self._adapters:
             self.unused_adapters -= {up, down}
@@ -136,7 +119,7 @@ def _fill_embeddings(encoder: Any, weights: _Weights, config: Mapping[str, Any])
     words.weight_scale = np.empty(count, np.float32)
     for start in range(0, count, _BLOCK_ROWS):
         block = slice(start, min(start + _BLOCK_ROWS, count))
-        words.weight[block], words.weight_scale[block] = _rounded(table[block].astype(np.float32))
+        words.weight[block], words.weight_scale[block] = quantise(table[block])
 
     # RoBERTa counts positions from after its padding id. Every token has the first type.
     first = 0 if config["model_type"] == "bert" else config["pad_token_id"] + 1
@@ -161,20 +144,13 @@ def _fill_layer(layer: Any, weights: _Weights, name: str) -> None:
 
 def _fill_linear(linear: Any, weights: _Weights, *names: str) -> None:
     matrix = np.concatenate([weights[f"{name}.weight"] for name in names])
-    linear.weight, linear.weight_scale = _rounded(matrix)
+    linear.weight, linear.weight_scale = quantise(matrix)
     linear.bias = np.concatenate([weights[f"{name}.bias"] for name in names])
 
 
 def _fill_norm(norm: Any, weights: _Weights, name: str) -> None:
     norm.gamma = weights[f"{name}.weight"]
     norm.beta = weights[f"{name}.bias"]
-
-
-def _rounded(matrix: Floats) -> tuple[NDArray[np.int8], Floats]:
-    """Each row in int8, and the factor that it was multiplied by."""
-    largest = np.abs(matrix).max(axis=1)
-    scale = (127 / np.where(largest > 0, largest, 127)).astype(np.float32)
-    return np.rint(matrix * scale[:, None]).astype(np.int8), scale
 
 
 def _main(checkpoint: str, output: str, layers: str, adapters: str, pooled: str) -> None:

@@ -1,4 +1,4 @@
-"""Which encoding a file is in."""
+"""Which encoding a file is in, and text that no encoding can hold."""
 
 import codecs
 from dataclasses import dataclass
@@ -47,8 +47,8 @@ def believed(declared: str | None, data: bytes) -> str | None:
         data.decode(name)
     except (UsageError, UnicodeError):
         return None
-    is_utf8 = not data.isascii() and _is_utf8(data)
-    return None if is_utf8 or name.startswith(("utf-16", "utf-32")) else name
+    shows_utf8 = not data.isascii() and is_utf8(data)
+    return None if shows_utf8 or name.startswith(("utf-16", "utf-32")) else name
 
 
 def code_page(language: Language | None) -> str:
@@ -65,7 +65,7 @@ def find_encoding(sample: bytes, language: Language | None, given: str | None = 
         return Encoding(marked, byte_order_mark=True)
     if given:
         return Encoding(_canonical(given))
-    if b"\0" not in sample and _is_utf8(sample):
+    if b"\0" not in sample and is_utf8(sample):
         return Encoding()
     from charset_normalizer import from_bytes
 
@@ -85,8 +85,21 @@ def find_encoding(sample: bytes, language: Language | None, given: str | None = 
     return Encoding(_canonical("utf_8" if "utf_8" in names else names[0]))
 
 
-def _is_utf8(data: bytes) -> bool:
+def is_utf8(data: bytes) -> bool:
     return data.isascii() or data.decode(errors="ignore").encode() == data
+
+
+def is_encodable(text: str) -> bool:
+    """False for text with half of a surrogate pair, which JSON allows and UTF-8 does not."""
+    try:
+        return text.isascii() or bool(text.encode())
+    except UnicodeEncodeError:
+        return False
+
+
+def with_surrogates_joined(text: str) -> str:
+    """For escapes that spell an emoji in two halves. A half by itself becomes U+FFFD."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def _canonical(name: str) -> str:
