@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from benchmarks.judging import agreement, choosing, flagging
+from benchmarks.judging.alone import estimator_alone
 from benchmarks.judging.estimates import CachedEstimator, HeldOutEstimator
 from benchmarks.judging.sets import rated_sets, read_sets
 from dragoman.judge.estimator import Estimator
@@ -19,7 +20,9 @@ def main() -> None:
         "--held-out", type=Path, help="what `train judge` wrote: grade on dev with it, for tuning"
     )
     parser.add_argument(
-        "--only", help="a comma list of spearman, flags, routing, contrastive, choosing, agreement"
+        "--only",
+        help="a comma list of spearman, flags, routing, contrastive, choosing, agreement "
+        "and estimator",
     )
     parser.add_argument("--draws", type=int, default=4, help="for each rated row")
     parser.add_argument("--plot", type=Path, help="where to draw quality against cost")
@@ -51,6 +54,7 @@ def main() -> None:
         "agreement": lambda: agreement.compare(
             list(read_sets(data, "replay", split, usable).values()), judge
         ),
+        "estimator": lambda: estimator_alone(data, pairs, CachedEstimator(arguments.cache)),
     }
     for name in arguments.only.split(",") if arguments.only else parts:
         if name not in parts:

@@ -4,20 +4,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from benchmarks.judging.intervals import RESAMPLES, described, with_interval
 from benchmarks.judging.sets import RatedSet
 from benchmarks.markdown import table
 from dragoman.decision import Verdict
 from dragoman.evaluation.contrastive import wins
+from dragoman.evaluation.scored import Numbers
+from dragoman.evaluation.statistics import ranks
 from dragoman.formats.rows import Row
 from dragoman.judge.base import Case, Judge
 from dragoman.judge.basic import BasicJudge
 from dragoman.runs.recorded import scored_case
-from dragoman.training.judge.yardsticks import ranks
 
-Numbers = NDArray[np.float64]
 _ROUTED_SHARE = 0.3
 
 

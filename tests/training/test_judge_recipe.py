@@ -18,8 +18,8 @@ from dragoman.judge.head import WEIGHTS_FILE, stack
 from dragoman.models.encoder import EncoderChoice, load_encoder
 from dragoman.training.judge import yardsticks
 from dragoman.training.judge.corruptions import FAULTS, SOUND, corrupt
-from dragoman.training.judge.data import Row, read_rows, training_rows
-from dragoman.training.judge.report import report
+from dragoman.training.judge.data import KINDS, Row, read_split, training_rows
+from dragoman.training.judge.yardsticks import figures
 
 
 def run_training(root, output):
@@ -47,11 +47,14 @@ def trained(trained_once, monkeypatch):
 
 
 def test_the_estimator_learns_to_flag_and_to_choose(trained):
-    figures = report(trained / "data", Estimator(trained / "estimator"))
+    rows = [row for kind in KINDS for row in read_split(trained / "data", kind, "test")]
+    pairs = [pair for row in rows for pair in row.pairs]
+    estimates = dict(zip(pairs, Estimator(trained / "estimator").estimate(pairs), strict=True))
+    found = figures(rows, estimates, read_split(trained / "data", "rated", "train"))
 
-    assert figures["spearman da, mean"] > 0.7
-    assert figures["gain of preference"] > 0.7
-    assert figures["agreement with comet-oracle-strategies"] > 0.7
+    assert found["spearman da, mean"] > 0.7
+    assert found["gain of preference"] > 0.7
+    assert found["agreement with comet-oracle-strategies"] > 0.7
 
 
 def test_a_second_run_resumes_and_writes_the_same_weights(trained, tmp_path):
@@ -74,7 +77,7 @@ def test_numpy_runs_the_layers_that_torch_trained(trained, tmp_path):
     from dragoman.training.judge.network import Network
     from dragoman.training.judge.states import StateCache
 
-    rows = read_rows(trained / "data", "rated", "train")[:5]
+    rows = read_split(trained / "data", "rated", "train")[:5]
     texts = [text for row in rows for text in (row.source, *row.translations)]
     cache = StateCache(tmp_path, load_encoder(EncoderChoice(str(trained / "encoder"), 1)), texts)
     cache.add(texts)
@@ -113,7 +116,7 @@ def test_bad_data_is_named(tmp_path):
 def test_without_torch_the_command_names_the_extra(tmp_path):
     program = (
         "import sys; sys.modules['torch'] = None\n"
-        "import dragoman.training.judge.folds, dragoman.training.judge.report\n"
+        "import dragoman.training.judge.folds, dragoman.training.judge.yardsticks\n"
         "from dragoman.cli.train import train; train(['judge', '.', '-o', 'out'])"
     )
     finished = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)

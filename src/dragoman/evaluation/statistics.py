@@ -1,4 +1,4 @@
-"""The statistics of people's ratings: means with intervals, t-tests and kappa."""
+"""The statistics of people's ratings: ranks, means with intervals, t-tests and kappa."""
 
 import math
 from collections.abc import Sequence
@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from dragoman.evaluation.scored import Numbers
 from dragoman.evaluation.significance import Difference, Estimate
 
 
@@ -16,6 +18,13 @@ class TTest(Difference):
 
     t: float
     degrees_of_freedom: float
+
+
+def ranks(values: ArrayLike) -> Numbers:
+    """Ranks from 0 to 1, where equal values share their mean rank."""
+    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
+    ranked: Numbers = (np.cumsum(counts) - counts / 2)[places] / len(places)
+    return ranked
 
 
 def mean_interval(values: Sequence[float]) -> Estimate:

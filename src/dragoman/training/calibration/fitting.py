@@ -14,12 +14,12 @@ from dragoman.deliberation.rounds import Plan
 from dragoman.deliberation.value import Value
 from dragoman.judge.base import Case
 from dragoman.judge.full import FullJudge, consensus_votes
-from dragoman.profile import Blend, Profile, log_odds
+from dragoman.profile import Blend, Profile, from_log_odds, log_odds
 from dragoman.settings import Settings
 from dragoman.training.calibration import USUAL_CALLS, USUAL_SAMPLE
 from dragoman.training.calibration.ratings import Rated
 from dragoman.training.calibration.records import learn_records
-from dragoman.training.calibration.regression import log_linear, logistic
+from dragoman.training.regression import log_linear, logistic
 
 FEWEST_FOR_JUDGE = 500
 _WORST_SHARE, _REVIEWED_SHARE = 0.2, 0.1
@@ -107,7 +107,7 @@ def _with_scale(rows: Sequence[Rated], judge: FullJudge, chance: random.Random) 
         intercept=float(weights[0]),
         quality=float(weights[1]),
         advantage=max(float(logistic(trails, acceptable)[2]), 0.1),
-        review_below=1 / (1 + math.exp(-low)),
+        review_below=from_log_odds(low),
     )
     return replace(judge.profile, scale=scale)
 

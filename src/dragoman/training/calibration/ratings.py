@@ -7,10 +7,10 @@ from pathlib import Path
 from statistics import fmean, pvariance
 
 from dragoman.errors import UsageError
+from dragoman.evaluation.statistics import ranks
 from dragoman.formats.rows import Row, read_rows
 from dragoman.judge.base import Case
 from dragoman.runs.recorded import recorded_case
-from dragoman.training.judge.yardsticks import ranks
 
 MOST_DRAWN = 9
 

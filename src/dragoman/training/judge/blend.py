@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dragoman.evaluation.scored import Numbers
 from dragoman.models.encoder import Floats
 from dragoman.training.judge.examples import Example
 from dragoman.training.judge.network import ADVANTAGE, ORACLE, OUTPUTS, STANDING
-from dragoman.training.judge.yardsticks import Numbers
+from dragoman.training.regression import logistic
 
 # Ratings are too noisy to weigh outputs that are so alike, so only the overall scale is fitted.
 _PREFERENCE_SHARES = {ADVANTAGE: 0.5, ORACLE: 0.5}
@@ -46,7 +47,7 @@ def fit_blend(rated: Sequence[Example], outputs: Mapping[tuple[str, str], Floats
                 acceptable.append(_is_acceptable(row.collection, row.ratings[name]))
 
     weight = np.zeros((2, OUTPUTS))
-    weight[0, STANDING], intercept = _logistic(np.array(standings), np.array(acceptable))
+    weight[0, STANDING], intercept = logistic([(each, 1) for each in standings], acceptable)
     within = np.concatenate(differences)
     for column, share in _PREFERENCE_SHARES.items():
         weight[1, column] = share / within[:, column].std()
@@ -57,14 +58,3 @@ def fit_blend(rated: Sequence[Example], outputs: Mapping[tuple[str, str], Floats
 
 def _is_acceptable(collection: str, rating: float) -> bool:
     return rating > _MAJOR_ERROR if collection.startswith("mqm") else rating >= _ACCEPTABLE_ESA
-
-
-def _logistic(scores: Numbers, outcomes: Numbers) -> Numbers:
-    """Slope and intercept by Newton's method, with a slight penalty that keeps them finite."""
-    inputs = np.column_stack([scores, np.ones(len(scores))])
-    fitted = np.zeros(2)
-    for _ in range(25):
-        chance = (1 + np.tanh(inputs @ fitted / 2)) / 2
-        curvature = (inputs.T * (chance * (1 - chance))) @ inputs + np.eye(2)
-        fitted += np.linalg.solve(curvature, inputs.T @ (outcomes - chance) - fitted)
-    return fitted

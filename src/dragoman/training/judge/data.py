@@ -1,7 +1,5 @@
 """The estimator's training rows, all in one form: a source and its rated translations."""
 
-import gzip
-import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
@@ -10,6 +8,8 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from dragoman.errors import UsageError
+from dragoman.formats.rows import read_rows
+from dragoman.formats.text import read_lines
 from dragoman.training.judge.folds import fold_of
 
 _Parsed = TypeVar("_Parsed")
@@ -43,7 +43,7 @@ class Row:
         return [(self.source, text) for text in self.translations]
 
 
-def read_rows(data: Path, kind: str, split: str) -> list[Row]:
+def read_split(data: Path, kind: str, split: str) -> list[Row]:
     """Every row of `data/kind/*.split.jsonl.gz`."""
     rows: list[Row] = []
     for path in sorted((data / kind).glob(f"*.{split}.jsonl.gz")):
@@ -58,7 +58,7 @@ def training_rows(data: Path) -> list[Row]:
     rows = []
     for kind in KINDS:
         found = [
-            row for row in read_rows(data, kind, "train") if _folded(row.source) not in reserved
+            row for row in read_split(data, kind, "train") if _folded(row.source) not in reserved
         ]
         if not found:
             raise UsageError(f"{data / kind} holds no usable rows in files named *.train.jsonl.gz")
@@ -77,9 +77,6 @@ def _row(kind: str, collection: str, record: dict[str, Any]) -> Row:
     if kind == "scored":
         only = {"only": record["translation"]}
         return Row(kind, collection, fold, source, only, {"only": float(record["human"])})
-    if kind == "contrastive":
-        rivals = {name: record[name] for name in ("correct", "wrong")}
-        return Row(kind, f"{collection}, {record['kind']}", fold, source, rivals)
     candidates = dict(record["candidates"])
     if kind == "rated":
         ratings = {name: float(record["human"][name]) for name in candidates}
@@ -94,22 +91,14 @@ def _test_sources(data: Path) -> Iterator[str]:
             yield from [source] if isinstance(source, str) else source
     for path in data.glob("*/*.test.tsv.gz"):
         # Any column of a parallel file may serve as the source.
-        yield from (cell for line in _lines(path) for cell in line.split("\t"))
+        yield from (cell for line in read_lines(path, None) for cell in line.split("\t"))
 
 
 def _parse(path: Path, convert: Callable[[Any], _Parsed]) -> Iterator[_Parsed]:
-    for number, line in enumerate(_lines(path), start=1):
+    for row in read_rows(path):
         try:
-            if line.strip():
-                yield convert(json.loads(line))
+            yield convert(row.fields)
         except KeyError as error:
-            raise UsageError(f"{path}, line {number}: {error} is missing") from error
+            raise row.error(f"{error} is missing") from error
         except (ValueError, TypeError) as error:
-            raise UsageError(f"{path}, line {number}: {error}") from error
-
-
-def _lines(path: Path) -> list[str]:
-    try:
-        return gzip.decompress(path.read_bytes()).decode("utf-8").split("\n")
-    except (OSError, EOFError, UnicodeDecodeError) as error:
-        raise UsageError(f"{path}: cannot be read as gzipped UTF-8 ({error})") from error
+            raise row.error(str(error)) from error

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from dragoman.evaluation.statistics import ranks
 from dragoman.judge.features import Comparison, Tokens, compare, cosines
 from dragoman.models.encoder import Floats
 from dragoman.training.judge.data import ORACLE_LISTS, Row
 from dragoman.training.judge.states import States
-from dragoman.training.judge.yardsticks import by_collection, ranks, spreads
+from dragoman.training.judge.yardsticks import by_collection, spreads
 
 # One rater's outburst should not outweigh a row of ordinary differences.
 _LARGEST_DIFFERENCE = 2.5

@@ -12,6 +12,7 @@ from dragoman.training.judge.examples import Example
 from dragoman.training.judge.lessons import Emphasis, Lessons
 from dragoman.training.judge.network import Network, collate
 from dragoman.training.judge.states import StateCache
+from dragoman.training.neural.team import has_bf16
 
 _ROWS_PER_PREDICTION = 12
 
@@ -55,7 +56,7 @@ def fit(examples: Sequence[Example], cache: StateCache, schedule: Schedule, seed
         for kind in schedule.rows
         if (pool := [example for example in examples if example.row.kind == kind])
     }
-    fast = _has_fast_bfloat16()
+    fast = has_bf16(on_gpu=False)
     for _ in range(schedule.steps):
         chosen = [next(streams[kind]) for kind in streams for _ in range(schedule.rows[kind])]
         optimiser.zero_grad()
@@ -83,8 +84,3 @@ def _shuffled(pool: list[Example], chance: random.Random) -> Iterator[Example]:
     while True:
         chance.shuffle(pool)
         yield from pool
-
-
-def _has_fast_bfloat16() -> bool:
-    """Without these instructions bfloat16 is slower than float32."""
-    return bool(torch.cpu._is_avx512_bf16_supported())

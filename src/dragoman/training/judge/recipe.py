@@ -12,6 +12,7 @@ from pathlib import Path
 import numpy as np
 from safetensors.torch import load_file, save_file
 
+from dragoman.alignment.contextual import LABSE
 from dragoman.judge.estimator import BLANK, Estimate, estimate_of
 from dragoman.judge.head import FORMAT_VERSION, save_head, stack
 from dragoman.models.encoder import Encoder, EncoderChoice, Floats, install_encoder
@@ -28,7 +29,6 @@ from dragoman.training.judge.states import StateCache
 logger = logging.getLogger("dragoman")
 
 HELD_OUT_FILE = "held-out.jsonl"
-LABSE = EncoderChoice("sentence-transformers/LaBSE", 8, "836121a0533e5664b21c7aacc5d22951f2b8b25b")
 
 _FAULTS_PER_ROW = 3
 _SCALE_SAMPLE = 1000

@@ -5,14 +5,14 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
+from dragoman.evaluation.scored import Numbers
+from dragoman.evaluation.statistics import ranks
 from dragoman.judge.estimator import Estimate
 from dragoman.training.judge.data import KINDS, ORACLE_LISTS, Row
 
 # A score for each (source, translation).
 Scores = Mapping[tuple[str, str], float]
-Numbers = NDArray[np.float64]
 
 _DRAWN = 9
 _DRAWS_PER_ROW = 10
@@ -26,13 +26,6 @@ def by_collection(rows: Sequence[Row]) -> dict[str, list[Row]]:
     for row in rows:
         groups[row.collection].append(row)
     return dict(groups)
-
-
-def ranks(values: ArrayLike) -> Numbers:
-    """Ranks from 0 to 1, where equal values share their mean rank."""
-    _, places, counts = np.unique(values, return_inverse=True, return_counts=True)
-    ranked: Numbers = (np.cumsum(counts) - counts / 2)[places] / len(places)
-    return ranked
 
 
 def flagging(rows: Sequence[Row], scores: Scores) -> dict[str, float]:

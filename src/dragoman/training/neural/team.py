@@ -64,7 +64,7 @@ def joined(settings: TrainingSettings) -> Iterator[Team]:
         torch.cuda.set_device(device)
     else:
         _tune_processor()
-    is_half = settings.precision == "bf16" or (settings.precision == "auto" and _has_bf16(has_gpu))
+    is_half = settings.precision == "bf16" or (settings.precision == "auto" and has_bf16(has_gpu))
     dtype = torch.bfloat16 if is_half else torch.float32
     if int(os.environ.get("WORLD_SIZE", 1)) == 1:
         yield Team(device, dtype)
@@ -99,7 +99,7 @@ def average(number: float) -> float:
     return sum(numbers) / len(numbers)
 
 
-def _has_bf16(on_gpu: bool) -> bool:
+def has_bf16(on_gpu: bool) -> bool:
     """Whether the hardware computes in it. Where it is emulated, it is slower than fp32."""
     if on_gpu:
         return bool(torch.cuda.is_bf16_supported(including_emulation=False))

@@ -5,25 +5,25 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from dragoman.errors import UsageError
-from dragoman.settings import read_table
+from dragoman.settings import at_least, read_table
 from dragoman.techniques.architectures import NETWORKS
 
 
 @dataclass(frozen=True, slots=True)
 class Schedule:
-    folds: int = field(default=5, metadata={"minimum": 2})
-    members_per_fold: int = field(default=1, metadata={"minimum": 1})
-    epochs: float = field(default=4.0, metadata={"minimum": 0})
-    learning_rate: float = field(default=0.003, metadata={"minimum": 1e-6})
+    folds: int = at_least(2, default=5)
+    members_per_fold: int = at_least(1, default=1)
+    epochs: float = at_least(0, default=4.0)
+    learning_rate: float = at_least(1e-6, default=0.003)
     # Weight decay, summed over the run at the highest learning rate.
-    decay: float = field(default=3.0, metadata={"minimum": 0})
-    dropout: float = field(default=0.5, metadata={"minimum": 0})
+    decay: float = at_least(0, default=3.0)
+    dropout: float = at_least(0, default=0.5)
     # The widths of the shared reading layer, and of each head.
-    reader: int = field(default=64, metadata={"minimum": 1})
-    hidden: int = field(default=128, metadata={"minimum": 1})
+    reader: int = at_least(1, default=64)
+    hidden: int = at_least(1, default=128)
     # Rows are drawn as they come at 0, and every class as often as any other at 1.
-    balance: float = field(default=0.5, metadata={"minimum": 0})
-    seed: int = field(default=0, metadata={"minimum": 0})
+    balance: float = at_least(0, default=0.5)
+    seed: int = at_least(0, default=0)
     # The networks that have a schedule of their own.
     networks: Mapping[str, "Schedule"] = field(default_factory=dict, metadata={"derived": True})
 

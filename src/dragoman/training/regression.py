@@ -1,9 +1,9 @@
-"""The two small regressions that a profile needs."""
+"""The two small regressions that a profile and the estimator's outputs need."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from dragoman.training.judge.yardsticks import Numbers
+from dragoman.evaluation.scored import Numbers
 
 _STEPS = 30
 
@@ -32,7 +32,7 @@ def log_linear(
 
 
 def _newton_step(
-    x: NDArray[np.float64], errors: Numbers, slopes: Numbers, strayed: Numbers, firmness: float
+    x: Numbers, errors: Numbers, slopes: Numbers, strayed: Numbers, firmness: float
 ) -> Numbers:
     curvature = x.T @ (x * slopes[:, None]) + firmness * np.eye(x.shape[1])
     return np.linalg.solve(curvature, x.T @ errors - firmness * strayed).astype(float)
