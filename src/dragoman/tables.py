@@ -1,5 +1,6 @@
 """The one way to read a table of separated values, as people and spreadsheets save it."""
 
+import csv
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -85,6 +86,15 @@ def column_letter(index: int) -> str:
     """A spreadsheet's name for a column: A for 0, AA for 26."""
     before, last = divmod(index, 26)
     return (column_letter(before - 1) if before else "") + chr(ord("A") + last)
+
+
+def listed_columns(given: str) -> tuple[str, ...]:
+    """Names as a row of CSV, so that a header with a comma can be given in quotes."""
+    try:
+        row = next(csv.reader([given], skipinitialspace=True))
+    except csv.Error as error:
+        raise UsageError("give the columns on one line, parted by commas") from error
+    return tuple(filter(None, map(str.strip, row)))
 
 
 def quote(text: str) -> str:

@@ -133,8 +133,10 @@ def test_more_text_or_an_arpa_file_changes_the_choice_of_words(command, tmp_path
     Path("slang.txt").write_text("la bagnole\n" * 200)
     plain = trained(tmp_path / "plain", pairs).folder
     slang = trained(tmp_path / "slang", pairs, text=[Path("slang.txt")]).folder
-    assert command("phrase", "arpa", slang, "-o", "slang.arpa").status == 0
-    given = trained(tmp_path / "given", pairs, language_model=open_arpa(Path("slang.arpa"))).folder
+    assert command("phrase", "arpa", slang, "-o", "slang.arpa.gz").status == 0
+    given = trained(
+        tmp_path / "given", pairs, language_model=open_arpa(Path("slang.arpa.gz"))
+    ).folder
 
     found = [translated(folder, ["the car"])[0] for folder in (plain, slang, given)]
     assert found == ["la voiture", "la bagnole", "la bagnole"]

@@ -320,7 +320,7 @@ def test_choices_are_ratings_that_calibrate_reads(project):
         revise(desk, LAMP, OTHER.replace("Die", "Diese"))
         revise(desk, ORDER)
         revise(desk, RECEIPT, "Quittung gut aufheben!")
-        rows = list(choice_rows(desk.ledger.board.edits.values()))
+        rows = list(choice_rows(desk))
     assert [row["human"] for row in rows] == [{"draft": 0, "rival": 1}, {"draft": 1, "rival": 0}]
     rated = read_ratings(Path(write("choices.jsonl", b"".join(map(encode_row, rows)))))
     assert [each.case.segment.text for each in rated] == [LAMP, ORDER]

@@ -1,6 +1,7 @@
 """Sheets and XLIFF, out and back, as people and their programs save them."""
 
 import csv
+import gzip
 import io
 import json
 import re
@@ -234,6 +235,8 @@ def test_choices_come_from_the_report_though_the_import_had_none(project, comman
 
     assert read("report.jsonl") == report
     assert json.loads(read("choices.jsonl"))["human"] == {"draft": 0, "rival": 1}
+    assert command("review", "report.jsonl", "--choices", "choices.jsonl.gz").status == 0
+    assert gzip.decompress(Path("choices.jsonl.gz").read_bytes()).decode() == read("choices.jsonl")
 
 
 def test_the_command_sends_out_and_takes_back(project, command):

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from study_material import ENDINGS, items, place_of, stored
 
 from dragoman.languages import ENGLISH, Language
-from dragoman.server.studies_api import studies_router
+from dragoman.server.studies_api import studies_api
 from dragoman.studies.making import Material
 from dragoman.studies.report import study_report
 from dragoman.studies.study import Item, Question
@@ -20,7 +20,7 @@ API = "/api/v1/studies/current"
 @contextmanager
 def served(kind, count=2, **options):
     store = stored(kind, count, **options)
-    with running(parts={"rate": studies_router(store)}) as server:
+    with running(parts={"rate": studies_api(store)}) as server:
         yield store, server
 
 

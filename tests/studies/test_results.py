@@ -17,7 +17,7 @@ from dragoman.studies.ratings import Rating, observe
 from dragoman.studies.report import study_report
 from dragoman.studies.store import Store
 from dragoman.studies.study import Item
-from dragoman.studies.table import as_csv
+from dragoman.studies.table import as_csv, read_ratings
 
 BEST, MIDDLE, WORST = ENDINGS
 
@@ -124,6 +124,8 @@ def test_an_export_does_not_replace_another_study(command):
 
     ran.refused(2, "would overwrite other.study")
     assert Path("other.study").read_bytes() == other
+    assert command("study", "export", store.path, "-o", "ratings.csv.gz").status == 0
+    assert read_ratings(Path("ratings.csv.gz")).ratings[0].rater == "Ada"
 
 
 def test_a_table_of_ratings_has_each_items_own_line():

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from dragoman.cli.options import PATH, config_option, read_settings
+from dragoman.cli.options import PATH, Number, config_option, read_settings
 from dragoman.cli.outputs import check_output
 from dragoman.cli.two_files import is_rows, two_file_options
 
@@ -53,7 +53,7 @@ def words(file: Path, aligner: str, data: tuple[Path, ...]) -> None:
 @click.option("--lines", is_flag=True, help="Each line is one sentence already: cut none.")
 @click.option(
     "--min-score",
-    type=click.FloatRange(0, 1),
+    type=Number(0, 1),
     help="Leave out pairs that score less. Default: 0.5, and 0.7 for the memory.",
 )
 @click.option("--quick", is_flag=True, help="Do without the second encoder, for close calls.")

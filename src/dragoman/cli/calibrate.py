@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from dragoman.cli.messages import say
-from dragoman.cli.options import PATH
+from dragoman.cli.options import PATH, Number
 from dragoman.training.calibration import USUAL_CALLS, USUAL_SAMPLE
 
 
@@ -14,7 +14,7 @@ from dragoman.training.calibration import USUAL_CALLS, USUAL_SAMPLE
 @click.option("-o", "--output", required=True, type=PATH, help="Where to write the profile.")
 @click.option(
     "--calls",
-    type=click.FloatRange(0, 100),
+    type=Number(0, 100),
     default=USUAL_CALLS,
     show_default=True,
     help="The mean calls a segment that the value policy should make beyond the draft.",

@@ -1,6 +1,6 @@
 """Options that several commands share, and the settings that they add up to."""
 
-import csv
+import math
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -14,6 +14,16 @@ if TYPE_CHECKING:
 
 Command = Callable[..., Any]
 PATH = click.Path(path_type=Path, readable=False)
+
+
+class Number(click.FloatRange):
+    """click's own range lets `nan` through, and `inf` where it has no top."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if not math.isfinite(number := super().convert(value, param, ctx)):
+            self.fail(f"{value} is not a finite number.", param, ctx)
+        return number
+
 
 config_option = click.option(
     "--config", type=PATH, help="Settings file. Default: the nearest dragoman.toml."
@@ -117,10 +127,10 @@ run_options = combined(
 
 def take_file_options(options: dict[str, Any]) -> dict[str, Any]:
     """Remove the options that belong to a file set, and return them as it takes them."""
+    from dragoman.tables import listed_columns
+
     given = {name: options.pop(name) for name in ("output", "columns", "format", "encoding")}
-    # As a row of CSV, so that a header with a comma can be given in quotes.
-    row = next(csv.reader([given["columns"] or ""], skipinitialspace=True))
-    return given | {"columns": tuple(filter(None, map(str.strip, row)))}
+    return given | {"columns": listed_columns(given["columns"] or "")}
 
 
 def named_files(inputs: Sequence[str], given: dict[str, Any]) -> list["FileSet"]:

@@ -1,6 +1,5 @@
 """`dragoman phrase`: what a phrase-based model has learnt, for people and for other tools."""
 
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from dragoman.cli.messages import say
-from dragoman.cli.options import PATH, combined
+from dragoman.cli.options import PATH, Number, combined
 from dragoman.errors import UsageError, need_extra
 
 if TYPE_CHECKING:
@@ -43,7 +42,7 @@ def phrase() -> None:
 )
 @click.option(
     "--min-probability",
-    type=click.FloatRange(0, 1),
+    type=Number(0, 1),
     default=0.6,
     show_default=True,
     help="How likely each must be as the other's translation.",
@@ -133,12 +132,9 @@ def _text_model(folder: Path, pair: str | None) -> tuple["TextModel", "Language"
 
 
 def _write(lines: Iterable[str], output: Path | None, force: bool) -> None:
-    from dragoman.formats.output import written_whole
+    from dragoman.formats.output import opened_output
 
-    if output is None:
-        sys.stdout.buffer.writelines(line.encode() for line in lines)
-    elif output.is_file() and not force:
+    if output and output.is_file() and not force:
         raise UsageError(f"{output} exists, and may have been edited: add --force to replace it")
-    else:
-        with written_whole(output) as stream:
-            stream.writelines(line.encode() for line in lines)
+    with opened_output(output) as stream:
+        stream.writelines(line.encode() for line in lines)

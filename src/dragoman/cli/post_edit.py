@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from dragoman.cli.messages import say
-from dragoman.cli.options import PATH, config_option, glossary_option, judge_option, read_settings
+from dragoman.cli.options import (
+    PATH,
+    Number,
+    config_option,
+    glossary_option,
+    judge_option,
+    read_settings,
+)
 from dragoman.cli.outputs import check_output
 from dragoman.cli.two_files import is_corpus, is_rows, open_both, two_file_options
 from dragoman.errors import UnsupportedPairError, UsageError
@@ -27,7 +34,7 @@ _SETTINGS = ("config", "glossary", "judge", "max_cost")
 @click.option("-o", "--output", type=PATH, help="Write the translation's file here, as mended.")
 @click.option(
     "--min-confidence",
-    type=click.FloatRange(0, 1),
+    type=Number(0, 1),
     help="Mark units from this confidence. Default: one that was measured to be mostly right.",
 )
 @click.option(

@@ -178,14 +178,13 @@ def _take_back(desk: "Desk", paths: tuple[Path, ...], reviewer: str | None, forc
 
 
 def _write_choices(desk: "Desk", path: Path) -> None:
-    from dragoman.formats.output import written_whole
+    from dragoman.formats.output import opened_output
     from dragoman.formats.rows import encode_row
     from dragoman.review.choices import choice_rows
     from dragoman.runs.summary import counted
 
-    with desk.ledger.reading() as board:
-        rows = list(choice_rows(desk.with_candidates(edit) for edit in board.edits.values()))
-    with written_whole(path) as stream:
+    rows = list(choice_rows(desk))
+    with opened_output(path) as stream:
         stream.writelines(map(encode_row, rows))
     say(f"wrote {counted(len(rows), 'choice')} among candidates to {path}")
 

@@ -14,7 +14,7 @@ from dragoman.cli.evaluate import (
     text_options,
 )
 from dragoman.cli.messages import say
-from dragoman.cli.options import PATH, check_replaceable
+from dragoman.cli.options import PATH, Number, check_replaceable
 from dragoman.cli.outputs import check_output
 from dragoman.cli.serve import address_options, take_access
 from dragoman.studies.study import Kind
@@ -54,7 +54,7 @@ def study() -> None:
 )
 @click.option(
     "--repeats",
-    type=click.FloatRange(0, 1),
+    type=Number(0, 1),
     default=0.1,
     show_default=True,
     help="The share of tasks that come twice, to measure a rater's consistency.",
@@ -93,11 +93,11 @@ def create(files: tuple[Path, ...], output: Path, kind: str, **options: Any) -> 
 def serve_study(path: Path, **options: Any) -> None:
     """Open a study to raters, in their browsers."""
     from dragoman.server.running import serve
-    from dragoman.server.studies_api import studies_router
+    from dragoman.server.studies_api import studies_api
     from dragoman.settings import Settings
     from dragoman.studies.store import Store
 
-    parts = {"rate": studies_router(Store(path))}
+    parts = {"rate": studies_api(Store(path))}
     serve(Settings(), take_access(options), parts=parts, translating=False)
 
 
@@ -118,9 +118,7 @@ def export(path: Path, output: Path | None) -> None:
 
     If the output's name ends in .csv, it is a table of each rater's ratings instead.
     """
-    import gzip
-
-    from dragoman.formats.output import written_whole
+    from dragoman.formats.output import opened_output
     from dragoman.formats.rows import encode_row
     from dragoman.studies.export import rated_rows
     from dragoman.studies.ratings import observe
@@ -133,19 +131,17 @@ def export(path: Path, output: Path | None) -> None:
     store = Store(path)
     if not (responses := store.responses()):
         raise click.UsageError(f"{path} has no ratings yet")
-    if output and output.suffix.lower() == ".csv":
+    if output and output.name.lower().endswith((".csv", ".csv.gz")):
         data = as_csv(observe(store.study, responses).ratings, store.study.items)
     else:
         rows = list(rated_rows(store.study, responses))
         data = b"".join(map(encode_row, rows))
         usable = sum(len(row["human"]) > 1 for row in rows)
         say(f"segments rated: {len(rows):,}; with two ratings for calibrate to compare: {usable:,}")
-    if output is None:
-        click.echo(data, nl=False)
-        return
-    with written_whole(output) as stream:
-        stream.write(gzip.compress(data) if output.suffix.lower() == ".gz" else data)
-    say(f"wrote {output}")
+    with opened_output(output) as stream:
+        stream.write(data)
+    if output:
+        say(f"wrote {output}")
 
 
 def _material(files: tuple[Path, ...], options: dict[str, Any]) -> "Material":

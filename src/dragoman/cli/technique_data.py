@@ -1,6 +1,6 @@
 """`dragoman techniques annotate` and `literalise`: training rows for the technique models."""
 
-import sys
+from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -123,18 +123,11 @@ def _good_rows(path: Path) -> list["Good"]:
 
 
 def _write(rows: Iterable[dict[str, Any]], output: Path | None) -> None:
-    import gzip
-    from collections import Counter
-    from contextlib import ExitStack
-
-    from dragoman.formats.output import written_whole
+    from dragoman.formats.output import opened_output
     from dragoman.formats.rows import encode_row
 
     counts: Counter[str] = Counter()
-    with ExitStack() as stack:
-        stream: Any = stack.enter_context(written_whole(output)) if output else sys.stdout.buffer
-        if output and output.suffix.lower() == ".gz":
-            stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0))
+    with opened_output(output) as stream:
         for row in rows:
             stream.write(encode_row(row))
             counts["control" if "control" in row else row["technique"]] += 1

@@ -1,14 +1,11 @@
 """Writing parallel text as TSV: a header of languages, a row a line, and no quoting."""
 
-import gzip
 import re
-import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
 
-from dragoman.formats.output import written_whole
+from dragoman.formats.output import opened_output
 
 _BREAKS = re.compile(r"[\t\n\r\v\f\x1c-\x1e\x85\u2028\u2029]")
 
@@ -18,12 +15,7 @@ WriteRow = Callable[[Iterable[str]], object]
 @contextmanager
 def corpus_writer(path: Path | None, header: Sequence[object]) -> Iterator[WriteRow]:
     """Rows go to a file, which is written whole or not at all, or with None to standard output."""
-    with ExitStack() as stack:
-        stream: BinaryIO | gzip.GzipFile = sys.stdout.buffer
-        if path is not None:
-            stream = stack.enter_context(written_whole(path))
-            if path.suffix.lower() == ".gz":
-                stream = stack.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0))
+    with opened_output(path) as stream:
 
         def write(cells: Iterable[str]) -> None:
             stream.write("\t".join(map(_one_line, cells)).encode() + b"\n")

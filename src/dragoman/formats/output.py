@@ -2,9 +2,11 @@
 
 import codecs
 import errno
+import gzip
 import logging
 import os
 import shutil
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
@@ -53,6 +55,20 @@ def _replacing(path: Path, swap: Swap) -> Iterator[BinaryIO]:
         swap(draft, path)
     finally:
         draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def opened_output(path: Path | None) -> Iterator[BinaryIO | gzip.GzipFile]:
+    """Standard output for None. A file is written whole, and packed if its name ends in `.gz`."""
+    if path is None:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    elif path.suffix.lower() == ".gz":
+        with written_whole(path) as stream, gzip.GzipFile("", "wb", 6, stream, mtime=0) as packed:
+            yield packed
+    else:
+        with written_whole(path) as stream:
+            yield stream
 
 
 def check_writable(path: Path) -> None:

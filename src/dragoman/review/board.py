@@ -55,12 +55,12 @@ class Board:
         if old:
             self.listings[self.number_of(old)] = listing
             del self._counts[old]
+            for item in listing.items:
+                if (before := old.by_id.get(item.segment.id)) and before.source == item.source:
+                    item.rank = before.rank
         else:
             self._numbers[_key(listing)] = len(self.listings)
             self.listings.append(listing)
-        for item in listing.items if old else ():
-            if old and (before := old.by_id.get(item.segment.id)) and before.source == item.source:
-                item.rank = before.rank
         self._counts[listing] = Counter(item.state for item in listing.items)
         self._sorted.clear()
         self.version += 1

@@ -1,18 +1,21 @@
 """Reviewers' choices among candidates, as the ratings that `calibrate` reads."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
-from dragoman.review.edits import Edit, Stage
+from dragoman.review.desk import Desk
+from dragoman.review.edits import Stage
 
 # Below this, the reviewer wrote a translation of their own, which says little of the candidates.
 _LEAST_SIMILARITY = 80
 
 
-def choice_rows(edits: Iterable[Edit]) -> Iterator[dict[str, Any]]:
+def choice_rows(desk: Desk) -> Iterator[dict[str, Any]]:
     """The candidate that was approved, or lightly edited, is rated 1, and the others 0."""
     from rapidfuzz import fuzz
 
+    with desk.ledger.reading() as board:
+        edits = list(map(desk.with_candidates, board.edits.values()))
     settled = (Stage.WAITING, Stage.REMEMBERED, Stage.WRITTEN)
     latest = {
         (edit.source_language, edit.target, edit.source, edit.context): edit

@@ -1,6 +1,5 @@
 """Our own API: text and files, with each decision's candidates and reasons."""
 
-import csv
 import json
 from io import BytesIO
 from itertools import islice
@@ -8,7 +7,6 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, File, Request
 
-from dragoman.errors import UsageError
 from dragoman.languages import parse_language
 from dragoman.runs.report import report_row
 from dragoman.server import shapes
@@ -17,6 +15,7 @@ from dragoman.server.languages import Detected
 from dragoman.server.service import Service, Way
 from dragoman.server.texts import HtmlText, PlainText
 from dragoman.server.translating import Order, detected, listed, source_language, translate
+from dragoman.tables import listed_columns
 
 _ROWS_IN_AN_ANSWER = 1000
 
@@ -60,7 +59,7 @@ def own_api(service: Service, files: Files) -> APIRouter:
             form.file,
             parse_language(form.target),
             source_language(form.source),
-            _columns(form.columns),
+            listed_columns(form.columns),
             form.encoding or None,
             Way(form.effort),
         )
@@ -90,11 +89,3 @@ def own_api(service: Service, files: Files) -> APIRouter:
         return shapes.language_rows(service.pairs())
 
     return router
-
-
-def _columns(given: str) -> tuple[str, ...]:
-    try:
-        row = next(csv.reader([given], skipinitialspace=True))
-    except csv.Error as error:
-        raise UsageError("give the columns on one line, parted by commas") from error
-    return tuple(filter(None, map(str.strip, row)))

@@ -188,8 +188,7 @@ def _add_exchange(router: APIRouter, desk: Desk) -> None:
     @router.get("/choices", response_class=Response)
     def choices() -> Response:
         """Reviewers' choices among candidates, for `dragoman calibrate`."""
-        with desk.ledger.reading() as board:
-            rows = b"".join(map(encode_row, choice_rows(board.edits.values())))
+        rows = b"".join(map(encode_row, choice_rows(desk)))
         return Response(rows, media_type="application/octet-stream")
 
 

@@ -25,7 +25,7 @@ class Answered(Place):
     amending: bool = False
 
 
-def studies_router(store: Store) -> APIRouter:
+def studies_api(store: Store) -> APIRouter:
     router = APIRouter(prefix="/api/v1/studies", tags=["Studies"])
     study = store.study
     # A browser keeps drafts under this, so that two studies on one port do not mix.

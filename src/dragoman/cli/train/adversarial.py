@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from dragoman.cli.options import Number
 from dragoman.cli.train.neural import neural_options, read_config, run_job
 from dragoman.cli.train.options import TrainingCommand
 from dragoman.errors import UsageError, need_extra
@@ -15,7 +16,7 @@ from dragoman.errors import UsageError, need_extra
 @neural_options
 @click.option(
     "--discriminator-weight",
-    type=click.FloatRange(0, 1),
+    type=Number(0, 1),
     help="Its share of the reward. The rest is BLEU, so 0 is BLEU alone. Default: 0.7.",
 )
 def adversarial(discriminator_weight: float | None, **options: Any) -> None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from dragoman.cli.options import PATH, combined
+from dragoman.cli.options import PATH, Number, combined
 
 if TYPE_CHECKING:
     from dragoman.corpus.reading import Direction
@@ -67,7 +67,7 @@ training_options = combined(
     ),
     click.option(
         "--minutes",
-        type=click.FloatRange(min=0, min_open=True),
+        type=Number(min=0, min_open=True),
         help="Fit the training to this much time.",
     ),
     click.option("--init", metavar="MODEL", help="Start from this model."),
