@@ -55,7 +55,7 @@ class Fault:
 
 
 def worst(faults: tuple[Fault, ...]) -> int:
-    return max((fault.severity for fault in faults), default=0)
+    return max(fault.severity for fault in faults) if faults else 0
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ Each repeat in these patterns is bounded or anchored, so that no input takes qua
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 import regex
 
@@ -138,9 +138,10 @@ def blanked(segment: Segment, text: str) -> str:
     return "".join(parts)
 
 
-def find_literals(text: str) -> list[Literal]:
+@lru_cache(maxsize=8)
+def find_literals(text: str) -> tuple[Literal, ...]:
     if not _MAY_HAVE_LITERAL.search(text):
-        return []
+        return ()
     literals = []
     for match in _LITERAL.finditer(text):
         found, kind = match.group(), match.lastgroup
@@ -149,7 +150,7 @@ def find_literals(text: str) -> list[Literal]:
             continue
         strict = kind != "product" or digits > 2 or (digits == 2 and len(found) > 3)
         literals.append(Literal(Span(*match.span()), found, kind == "unit", strict))
-    return literals
+    return tuple(literals)
 
 
 def unnumbered_arguments(codes: list[str]) -> list[int]:

@@ -20,7 +20,7 @@ LOCALES = ["en", "de", "fr", "de-CH", "es-MX", "pt-BR", "ru", "en-IN", "zh", "pl
 
 
 def losses(pair, source, translation):
-    return find_losses(source, translation, *map(parse_language, pair.split()))
+    return list(find_losses(source, translation, *map(parse_language, pair.split())))
 
 
 def repaired(pair, source, translation):

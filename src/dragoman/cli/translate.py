@@ -1,5 +1,6 @@
 """`dragoman translate`."""
 
+import gc
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -39,6 +40,9 @@ def translate(inputs: tuple[str, ...], in_place: bool, **options: Any) -> int:
 
 
 def run(files: Sequence["FileSet"], settings: "Settings", base: Path, flags: dict[str, Any]) -> int:
+    # More than the objects of all the segments in hand, which the collector would otherwise walk
+    # again and again for a tenth of the run. The low numbers keep any real garbage bounded.
+    gc.set_threshold(400_000, 1, 1)
     from dragoman.runs.files import translate_files
     from dragoman.runs.session import Options
 

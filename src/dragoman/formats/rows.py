@@ -15,6 +15,7 @@ from dragoman.errors import UsageError
 from dragoman.languages import Language, parse_pair
 
 MAX_ROW_BYTES = 50_000_000
+_encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,7 +69,7 @@ def read_rows(path: Path) -> Iterator[Row]:
 
 
 def encode_row(fields: dict[str, Any]) -> bytes:
-    text = json.dumps(fields, ensure_ascii=False)
+    text = _encode(fields)
     # Legal in JSON, but many readers split lines at these.
     for separator in "\x85\u2028\u2029":
         text = text.replace(separator, f"\\u{ord(separator):04x}")

@@ -17,7 +17,7 @@ _FROM_THE_QUERY = ("segment", "source_language", "target_language")
 
 def encode_decision(decision: Decision) -> str:
     kept = {name: value for name, value in _fields(decision).items() if name not in _FROM_THE_QUERY}
-    return json.dumps(kept, default=_fields, ensure_ascii=False, separators=(",", ":"))
+    return _ENCODER.encode(kept)
 
 
 def decode_decision(body: str, query: Query) -> Decision | None:
@@ -30,7 +30,10 @@ def decode_decision(body: str, query: Query) -> Decision | None:
 
 
 def _fields(value: Any) -> dict[str, Any]:
-    return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    return {name: getattr(value, name) for name in value.__dataclass_fields__}
+
+
+_ENCODER = json.JSONEncoder(default=_fields, ensure_ascii=False, separators=(",", ":"))
 
 
 def _read_fields(shape: Any, values: dict[str, Any]) -> dict[str, Any]:

@@ -115,6 +115,9 @@ class Memory:
         return forgotten
 
     def recall(self, queries: Sequence[Query]) -> list[Recalled]:
+        # New work waits here, so that decisions are never made faster than they are written.
+        if len(self._backlog.decisions) >= _BATCH:
+            self._backlog.flush_or_report()
         with self._database.reading() as connection:
             return [
                 Recalled(self._approved(connection, query), self._decision(connection, query))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 
 from dragoman.languages import Language
 from dragoman.quantities.measures import is_money
@@ -28,10 +29,13 @@ class Loss:
     stand_in: Quantity | None = None
 
 
-def find_losses(original: str, translation: str, source: Language, target: Language) -> list[Loss]:
+@lru_cache(maxsize=8)  # A translation is mended and then checked, and both ask.
+def find_losses(
+    original: str, translation: str, source: Language, target: Language
+) -> tuple[Loss, ...]:
     """The quantities of `original` that `translation` lacks, or has with another meaning."""
     if not any(quantity.required for quantity in find_quantities(original, source)):
-        return []
+        return ()
     ours, theirs = Side(original, source), Side(translation, target)
     losses: list[Loss] = []
     missing = []
@@ -42,7 +46,7 @@ def find_losses(original: str, translation: str, source: Language, target: Langu
                 losses += _changed_meanings(quantity, ours, theirs)
         elif quantity.required:
             missing.append(quantity)
-    return [*losses, *_explain(missing, ours, theirs)] if missing else losses
+    return (*losses, *_explain(missing, ours, theirs)) if missing else tuple(losses)
 
 
 def invented_quantities(

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from decimal import Decimal
-from functools import cache, cached_property
+from functools import cached_property
 
 from dragoman.languages import Language
 from dragoman.quantities.measures import Measure, is_money, names_currency, period_after
@@ -14,6 +14,7 @@ from dragoman.quantities.reading import Kind, Quantity, find_quantities
 HALF_DAY = 12 * 60
 # 2.10.12 may be a version and 10-12-14 a bank's number, which are right as they stand.
 _MAY_BE_A_CODE = re.compile(r"[1-9]\d?\.[1-9]\d?\.\d\d|\d\d?-\d\d?-\d\d")
+_DOTTED_TIME = re.compile(r"[012]?\d\.[0-5]\d")
 
 
 class Side:
@@ -30,8 +31,18 @@ class Side:
         self.parts: set[int | Decimal] = set()
         for quantity in self.quantities:
             self._index(quantity)
-        self.spells = cache(lambda value: is_spelled_out(value, text, language))
-        self.names = cache(lambda money: names_currency(text, money, notation_of(language)))
+        self._spelled: dict[Decimal, bool | None] = {}
+        self._named: dict[Measure, bool] = {}
+
+    def spells(self, value: Decimal) -> bool | None:
+        if value not in self._spelled:
+            self._spelled[value] = is_spelled_out(value, self.text, self.language)
+        return self._spelled[value]
+
+    def names(self, money: Measure) -> bool:
+        if money not in self._named:
+            self._named[money] = names_currency(self.text, money, notation_of(self.language))
+        return self._named[money]
 
     def _index(self, quantity: Quantity) -> None:
         if quantity.kind is Kind.NUMBER:
@@ -151,7 +162,7 @@ def _times(quantity: Quantity) -> tuple[Decimal, ...]:
     """The times of day that it could be. 16.30 needs no "Uhr" to be one."""
     if quantity.kind is Kind.TIME:
         return quantity.values
-    if not quantity.measure and re.fullmatch(r"[012]?\d\.[0-5]\d", quantity.text):
+    if not quantity.measure and _DOTTED_TIME.fullmatch(quantity.text):
         minutes = Decimal(60 * quantity.parts[0] + quantity.parts[1])
         return minutes, minutes + HALF_DAY
     return ()

@@ -50,9 +50,8 @@ def repair_quantities(
 
 def _is_in_foreign_lakhs(amount: Quantity, notation: Notation) -> bool:
     """Grouped as in India, for readers who group in threes."""
-    is_usual = notation.locale.decimal_formats[None].grouping == (3, 2)
     has_lakhs = is_money(amount.measure) and re.match(r"\d\d?[.,]\d\d[.,]\d", amount.figures)
-    return bool(has_lakhs) and not is_usual
+    return bool(has_lakhs) and notation.locale.decimal_formats[None].grouping != (3, 2)
 
 
 def _is_out_of_order(copied: Quantity, notation: Notation) -> bool:

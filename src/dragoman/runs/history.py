@@ -6,7 +6,7 @@ from collections import defaultdict, deque
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from dragoman.formats.base import Entry
 from dragoman.runs.lock.records import HUMAN, Record, digest, unix
@@ -209,6 +209,35 @@ class PositionalHistory(History):
     def _recorded(self, old: int) -> tuple[Record, Entry | None]:
         place = self._in_output.new_of[old]
         return self._records[old], None if place == NONE else self._held[place]
+
+
+class UnchangedHistory(History):
+    """For a positional source and output that are just as the lock has them.
+
+    Pairing texts takes memory for each, and this commonest case needs none.
+    """
+
+    def __init__(self, records: Indexed[Record], held: Indexed[Entry], copies: int) -> None:
+        self._records, self._held = records, held
+        self.orphans, self.strays = [], []
+        self.standing, self.mostly_source = len(records), 2 * copies >= len(records)
+
+    @classmethod
+    def of(
+        cls, sources: Iterable[str], records: Indexed[Record], held: Indexed[Entry]
+    ) -> Self | None:
+        """None if anything has changed."""
+        if len(records) != len(held):
+            return None
+        remaining, copies = map(unix, sources), 0
+        for record, entry in zip(records, held, strict=True):
+            if next(remaining, None) != record.source or unix(entry.text) != record.output:
+                return None
+            copies += record.output == record.source
+        return cls(records, held, copies) if next(remaining, None) is None else None
+
+    def past(self, index: int, segment: Segment) -> Past:
+        return Past(self._records[index], self._held[index])
 
 
 class FirstHistory(History):

@@ -13,7 +13,7 @@ from dragoman.formats.base import Entry
 from dragoman.languages import Language, parse_language
 from dragoman.runs.account import Account
 from dragoman.runs.hints import wanted_segments
-from dragoman.runs.history import History, PositionalHistory
+from dragoman.runs.history import History, PositionalHistory, UnchangedHistory
 from dragoman.runs.lock.contents import Contents, Section
 from dragoman.runs.lock.file import Lock, file_digest
 from dragoman.runs.lock.records import HUMAN, Origin, Record, Review, unix
@@ -104,6 +104,8 @@ class Work(ABC):
     def positional_history(
         self, texts: Callable[[], Iterable[str]], records: Indexed[Record], held: Indexed[Entry]
     ) -> History:
+        if unchanged := UnchangedHistory.of(texts(), records, held):
+            return unchanged
         history = PositionalHistory(texts(), records, held)
         if history.rearranged:
             history.find_rewordings(texts())

@@ -36,7 +36,7 @@ def language_faults(
 ) -> Iterator[Fault]:
     common = " ".join(_common_words(translation))
     is_label = length_of(common) < _LABEL_LENGTH
-    if _letters(original) == _letters(translation):
+    if _has_same_letters(original, translation):
         if family(source) == family(target) or not (common or _TITLE.search(original)):
             return
         if is_label:
@@ -123,6 +123,12 @@ def _common_words(text: str) -> tuple[str, ...]:
 @lru_cache(maxsize=16)
 def _vocabulary(text: str) -> frozenset[str]:
     return frozenset(_common_words(text))
+
+
+def _has_same_letters(first: str, second: str) -> bool:
+    # Nearly all differ at once, which saves reading the rest.
+    shorter, longer = sorted((_letters(first[:16]), _letters(second[:16])), key=len)
+    return longer.startswith(shorter) and _letters(first) == _letters(second)
 
 
 def _letters(text: str) -> str:

@@ -12,7 +12,7 @@ _WIDE = re.compile("[\u3400-\u9fff]")
 _SYLLABIC = re.compile("[\u3040-\u30ff\uac00-\ud7af]")
 _TOKEN = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}]|[\p{L}\p{M}]+")
 _LATIN_TOKEN = re.compile(r"[^\W\d_]+")
-_BEYOND_LATIN = re.compile("[\u0300-\u1fff\u2c00-\U0010ffff]")
+_BEYOND_LATIN = re.compile("[^\0-\u02ff\u2000-\u2bff]")
 _STUTTER = re.compile(r"(\w{2,12}?)\1{3}")
 
 # How far a translation's length may be from the source's, either way, as a ratio.
@@ -24,6 +24,8 @@ _LENGTH_SLACK = 15
 def loop_faults(original: str, translation: str) -> Iterator[Fault]:
     after = _tokens(translation)
     stutters = _stutters(after) and not _stutters(_tokens(original))
+    if not stutters and len(set(after)) == len(after):
+        return
     counts = Counter(after)
     # Comparing is the slow part, and only a label is faulted for a word that it has twice.
     if not stutters and max(counts.values(), default=0) < (2 if len(after) <= 6 else 3):
@@ -43,6 +45,8 @@ def loop_faults(original: str, translation: str) -> Iterator[Fault]:
 def length_faults(original: str, translation: str) -> Iterator[Fault]:
     ratio = (length_of(translation) + _LENGTH_SLACK) / (length_of(original) + _LENGTH_SLACK)
     distance = max(ratio, 1 / ratio)
+    if distance <= _ODD_LENGTH:
+        return
     is_uneven = bool(_WIDE.search(original)) != bool(_WIDE.search(translation))
     if distance > (_ODD_ACROSS_SCRIPTS if is_uneven else _ODD_LENGTH):
         severity = Severity.BROKEN if distance > _ABSURD_LENGTH else Severity.SUSPECT
@@ -54,7 +58,7 @@ def length_faults(original: str, translation: str) -> Iterator[Fault]:
 def length_of(text: str) -> float:
     """Length in Latin letters' worth: a Chinese character says about as much as three."""
     size = len(" ".join(text.split()))
-    if not _BEYOND_LATIN.search(text):
+    if text.isascii() or not _BEYOND_LATIN.search(text):
         return size
     return size + 2 * len(_WIDE.findall(text)) + 0.7 * len(_SYLLABIC.findall(text))
 
@@ -65,7 +69,7 @@ def _tokens(text: str) -> list[str]:
 
 
 def _stutters(tokens: list[str]) -> bool:
-    return any(len(t) > 7 and 2 * len(set(t)) < len(t) and _STUTTER.search(t) for t in tokens)
+    return any(_STUTTER.search(t) for t in tokens if len(t) > 7 and 2 * len(set(t)) < len(t))
 
 
 def _most_repeats(tokens: list[str], counts: Counter[str]) -> int:
