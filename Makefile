@@ -1,5 +1,5 @@
 PYTHON ?= python3
-DATA ?= ../shared/data
+DATA ?= data
 
 BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
 SCORERS := $(BIN:.venv/%=.venv-scorers/%)
@@ -51,7 +51,7 @@ lock: | .venv/pyvenv.cfg
 	$(INSTALL) --no-compile --editable ".[dev]"
 	@touch $@
 
-.venv-scorers/installed: scripts/scorers.txt
+.venv-scorers/installed: src/dragoman/judge/outside/requirements.txt
 	$(PYTHON) -m venv .venv-scorers
 	$(SCORERS)/python -m pip install --quiet --disable-pip-version-check --no-compile --requirement $<
 	@touch $@

@@ -1,6 +1,7 @@
 """The `dragoman` command. Its modules import the library inside functions, so help is instant."""
 
 import gc
+import io
 import os
 import sys
 
@@ -9,6 +10,7 @@ import click
 from dragoman.cli.align import align
 from dragoman.cli.calibrate import calibrate
 from dragoman.cli.check import check
+from dragoman.cli.completion import completion
 from dragoman.cli.corpus import corpus
 from dragoman.cli.evaluate import evaluate
 from dragoman.cli.explain import explain
@@ -27,7 +29,7 @@ from dragoman.cli.sync import sync
 from dragoman.cli.techniques import techniques
 from dragoman.cli.train import train
 from dragoman.cli.translate import translate
-from dragoman.errors import DragomanError
+from dragoman.errors import DragomanError, UsageError, extra_advice
 
 
 @click.group(
@@ -52,6 +54,7 @@ from dragoman.errors import DragomanError
         corpus,
         neural,
         phrase,
+        completion,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
@@ -65,6 +68,9 @@ def main() -> None:
     # again and again. The low second and third numbers keep a long run's garbage bounded.
     gc.set_threshold(50_000, 2, 2)
     log_to_stderr()
+    # Windows would write to a pipe or a file in its code page, which holds few languages.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
     status = _run()
     gc.freeze()  # Or the interpreter walks every object once more as it ends.
     sys.exit(status)
@@ -72,7 +78,9 @@ def main() -> None:
 
 def _run() -> int:
     try:
-        return int(dragoman.main(prog_name="dragoman", standalone_mode=False) or 0)
+        # On Windows, click would expand wildcards, `$` and `%` even in a quoted sentence.
+        done = dragoman.main(prog_name="dragoman", standalone_mode=False, windows_expand_args=False)
+        return int(done or 0)
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         return error.exit_code
@@ -82,6 +90,11 @@ def _run() -> int:
     except DragomanError as error:
         say(f"error: {error}")
         return error.exit_status
+    except ModuleNotFoundError as error:
+        if (advice := extra_advice(error.name)) is None:
+            raise
+        say(f"error: {advice}")
+        return UsageError.exit_status
     except click.Abort:
         say("interrupted")
         return 130

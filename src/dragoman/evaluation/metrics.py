@@ -9,7 +9,7 @@ from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 from sacrebleu.metrics.ter import TER
 
-from dragoman.errors import UsageError
+from dragoman.errors import UsageError, install_command
 from dragoman.evaluation import formulas
 from dragoman.evaluation.scored import Scored
 from dragoman.evaluation.significance import difference, interval
@@ -38,9 +38,8 @@ class Metrics:
         try:
             bleu = BLEU(lowercase=lowercase, tokenize=tokeniser)
         except RuntimeError:
-            raise UsageError(
-                f"the tokeniser {tokeniser} needs MeCab: pip install 'sacrebleu[{tokeniser[:2]}]'"
-            ) from None
+            command = install_command(f"sacrebleu[{tokeniser[:2]}]")
+            raise UsageError(f"the tokeniser {tokeniser} needs MeCab: run `{command}`") from None
         self._ter = _QuickTer(language)
         self._metrics = {"bleu": bleu, "chrf": CHRF(lowercase=lowercase), "ter": self._ter}
 

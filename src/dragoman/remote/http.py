@@ -13,7 +13,7 @@ from typing import Any, Protocol
 import httpx2
 import tenacity
 
-from dragoman.errors import DragomanError, EngineStoppedError, UsageError
+from dragoman.errors import DragomanError, EngineStoppedError, UsageError, install_command
 from dragoman.remote.endpoint import Endpoint
 from dragoman.remote.health import Health
 from dragoman.remote.limiter import RateLimiter
@@ -133,7 +133,10 @@ class HttpClient:
     def _open(self) -> Transport:
         try:
             return Transport(self._endpoint, self._options.concurrency)
-        except (ImportError, OSError, ValueError, httpx2.InvalidURL) as error:
+        except ImportError:
+            command = install_command("httpx2[socks]")
+            raise UsageError(f"a SOCKS proxy needs one more package: run `{command}`") from None
+        except (OSError, ValueError, httpx2.InvalidURL) as error:
             # Its message can show a proxy's password.
             raise UsageError(
                 f"{self._service} cannot use the proxy or certificate settings "

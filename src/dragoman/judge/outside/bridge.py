@@ -15,6 +15,7 @@ from dragoman.judge.scoring import Pair
 
 # Not a setting, so that a cloned repository's settings cannot start a program.
 INTERPRETER_VARIABLE = "DRAGOMAN_SCORER_PYTHON"
+_REQUIREMENTS = Path(__file__).with_name("requirements.txt")
 _NAMES_AND_LOWS = {"comet": ("COMET", 0.65), "metricx": ("MetricX", 0.8), "bleurt": ("BLEURT", 0.5)}
 _KEY_PREFIXES = ("OPENAI_", "AZURE_", "DEEPL_")
 
@@ -27,7 +28,12 @@ class OutsideJudge(ScorerJudge):
         self.name, self.low = _NAMES_AND_LOWS[kind]
         interpreter = os.environ.get(INTERPRETER_VARIABLE)
         if not interpreter:
-            raise UsageError(f"set {INTERPRETER_VARIABLE} to a Python that can run {self.name}")
+            python = Path("scorers", "Scripts" if os.name == "nt" else "bin", "python")
+            raise UsageError(
+                f"{self.name} needs an environment of its own: run `python -m venv scorers` and "
+                f'`{python} -m pip install -r "{_REQUIREMENTS}"`, '
+                f"then set {INTERPRETER_VARIABLE} to {python.absolute()}"
+            )
         self._command = [interpreter, str(Path(__file__).with_name("worker.py")), kind, model]
         self._process: subprocess.Popen[bytes] | None = None
         self._cleanup = ExitStack()
