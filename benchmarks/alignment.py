@@ -19,7 +19,7 @@ from dragoman.alignment.contextual import ContextualAligner
 from dragoman.alignment.linking import Linking, link_tokens
 from dragoman.corpus.techniques.renderings import is_unbroken
 from dragoman.formats.rows import read_rows
-from dragoman.protection.tags import place_tags
+from dragoman.protection.tags.placing import place_tags
 from dragoman.segment import Code, Segment
 
 Gold = tuple[set[Link], set[Link]]

@@ -1,8 +1,8 @@
 """What is translated, and what it costs: the types that every stage shares."""
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 
@@ -125,6 +125,27 @@ def replace_spans(text: str, replacements: Iterable[tuple[Span, str]]) -> str:
         parts += (text[position : span.start], new)
         position = span.end
     return "".join(parts) + text[position:]
+
+
+def partners(codes: Sequence[Code]) -> dict[int, int]:
+    """For each tag whose partner is among `codes`, that partner's index."""
+    pairs, opened = {}, []
+    for index, code in enumerate(codes):
+        if code.role == "open":
+            opened.append(index)
+        elif code.role == "close" and opened:
+            pairs[index] = opened.pop()
+            pairs[pairs[index]] = index
+    return pairs
+
+
+def balanced(codes: Sequence[Code]) -> tuple[Code, ...]:
+    """The same codes, except that a tag whose partner is not among them stands alone."""
+    paired = partners(codes)
+    return tuple(
+        code if code.role == "alone" or index in paired else replace(code, role="alone")
+        for index, code in enumerate(codes)
+    )
 
 
 def _split_at(text: str, codes: set[str]) -> list[str]:

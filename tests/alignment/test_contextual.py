@@ -11,7 +11,8 @@ from dragoman.alignment.contextual import LABSE, MAX_CHARACTERS, ContextualAlign
 from dragoman.judge.estimator import PACKAGED
 from dragoman.judge.head import read_encoder_choice
 from dragoman.languages import ENGLISH, Language, parse_language
-from dragoman.protection.tags import place_tags, strip_tags
+from dragoman.protection.tags.placing import place_tags
+from dragoman.protection.tags.stripping import strip_tags
 
 
 @pytest.fixture(scope="module")

@@ -64,7 +64,7 @@ def test_only_thorough_cases_are_scored(judge):
 def test_an_engine_cannot_outvote_another_by_repeating_itself():
     repeated = [Candidate(f"a{n}", UNRELATED, "a") for n in range(5)]
     agreement = consensus(
-        [*repeated, Candidate("b", CLOSE, "b"), Candidate("c", GERMAN[LAMP], "c")], [True] * 7
+        [*repeated, Candidate("b", CLOSE, "b"), Candidate("c", GERMAN[LAMP], "c")], [()] * 7
     )
 
     assert max(agreement[:5]) < min(agreement[5:])

@@ -11,7 +11,8 @@ from tagged import tagged
 
 from dragoman.alignment.base import Alignment, WordAligner
 from dragoman.languages import ENGLISH, Language
-from dragoman.protection.tags import place_tags, strip_tags
+from dragoman.protection.tags.placing import place_tags
+from dragoman.protection.tags.stripping import strip_tags
 
 
 class DictionaryAligner(WordAligner):

@@ -11,7 +11,7 @@ from dragoman.languages import Language
 from dragoman.memory.entries import Entry
 from dragoman.protection.codes import has_words, part_of, with_codes
 from dragoman.protection.sentences import split_segment
-from dragoman.protection.wording import without_tags
+from dragoman.protection.tags.stripping import strip_tags
 from dragoman.protection.wrapping import WRAP
 from dragoman.runs.reading import Opened, shifted_items
 from dragoman.segment import Segment, Span
@@ -34,7 +34,7 @@ class Sentence:
     @property
     def words(self) -> str:
         """Without tags or line breaks."""
-        return " ".join(without_tags(part_of(self.segment, self.span)).text.split())
+        return " ".join(strip_tags(part_of(self.segment, self.span)).text.split())
 
 
 @dataclass(frozen=True, slots=True)

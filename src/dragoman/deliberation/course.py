@@ -28,7 +28,7 @@ log = logging.getLogger("dragoman")
 
 # A setting counts as changing decisions unless it is listed here. The languages, the glossary's
 # terms and the engines are in a decision's key in a more exact form.
-_BESIDE_THE_POINT = {
+_NOT_IN_THE_SETUP = {
     *("source", "targets", "glossary", "engines", "engine"),
     *("files", "folder", "memory", "no_memory", "max_cost", "prices"),
 }
@@ -97,8 +97,10 @@ class Courses:
         for name in [name for name, each in menu.items() if isinstance(each, Foreseen)]:
             if plan.policy_name == "draft" or not can_foresee(source, target, plan.settings):
                 del menu[name]
-        judge = type(self._judge).__name__, getattr(self._judge, "revision", "")
-        setup = digest(_version(), models, menu, judge, plan.policy_name, _telling(plan.settings))
+        judge = type(self._judge).__name__, self._judge.revision
+        setup = digest(
+            _version(), models, menu, judge, plan.policy_name, _deciding_settings(plan.settings)
+        )
         return Course(source, target, menu, plan, self._protector, models, setup.hex())
 
     def _needs_engine(self, source: Language, target: Language) -> bool:
@@ -141,10 +143,9 @@ def engines_for(plan: Plan) -> list[str]:
     return list(dict.fromkeys(plan.settings.engines))[: 1 if plan.policy_name == "draft" else None]
 
 
-def _telling(settings: Settings) -> str:
-    """The settings that can change a decision."""
+def _deciding_settings(settings: Settings) -> str:
     values = {
-        name: each for name, each in asdict(settings).items() if name not in _BESIDE_THE_POINT
+        name: each for name, each in asdict(settings).items() if name not in _NOT_IN_THE_SETUP
     }
     kinds = {spec.partition(":")[0] for spec in settings.engines}
     for kind in kinds & settings.engine.keys():

@@ -25,7 +25,7 @@ class Funding:
         self._engines = engines
         self._budget = budget
         self._noticed: set[str] = set()
-        self._judge_is_paid = getattr(judge, "is_paid", False)
+        self._judge_is_paid = judge.is_paid
         if self._judge_is_paid and budget.cap is not None:
             raise UsageError("a cost cap cannot cover a paid judge's calls: use another judge")
 

@@ -10,7 +10,8 @@ from dragoman.languages import Language
 from dragoman.protection.masks import Hidden
 from dragoman.protection.names import BY_RULE
 from dragoman.protection.repairs import repaired, with_pinyin
-from dragoman.protection.wording import untagged, without_tags
+from dragoman.protection.tags.stripping import strip_tags
+from dragoman.protection.wording import untagged
 from dragoman.segment import Segment
 
 SOUND, FAILED = (0, 0), (Severity.BROKEN + 1, 0)
@@ -57,7 +58,7 @@ class Grader:
             warnings.append(BY_RULE)
         has_tags = any(code.role != "alone" for code in piece.codes)
         if has_tags and not self.needs_tags and not has_sound_tags(piece, text):
-            piece, text = without_tags(piece), untagged(piece, text)
+            piece, text = strip_tags(piece), untagged(piece, text)
         carrying = _serious(carrying_faults(piece, text, *languages))
         # A person may leave the count out of a singular, so the checks allow it. An engine may not.
         if not carrying and piece.codes_lost_in(text):

@@ -5,7 +5,7 @@ import math
 from dataclasses import replace
 
 from dragoman.decision import Candidate, Severity
-from dragoman.deliberation.attempts import MOST_PAID_ATTEMPTS, Attempts, Work, combined
+from dragoman.deliberation.attempts import Attempts, Work, combined
 from dragoman.deliberation.foreseeing import Noting, WriteNotes, foreseen_notes
 from dragoman.deliberation.menu import Foreseen, Given, Recipe, Revision
 from dragoman.deliberation.rounds import all_or_none, seed_for
@@ -15,16 +15,15 @@ from dragoman.engines.base import Request, Result
 from dragoman.judge.base import Case
 from dragoman.judge.checks import find_faults, has_sound_tags
 from dragoman.protection.capitals import in_capitals, in_sentence_case
-from dragoman.protection.codes import part_of, partners
+from dragoman.protection.codes import part_of
 from dragoman.protection.repairs import repaired
 from dragoman.protection.sentences import join_pieces, split_segment
+from dragoman.protection.tags.stripping import strip_tags
 from dragoman.protection.terms import term_spans
-from dragoman.protection.wording import composed, untagged, without_accelerator, without_tags
+from dragoman.protection.wording import composed, untagged, without_accelerator
 from dragoman.protection.wrapping import rewrapped, unwrapped
-from dragoman.segment import Segment, Span
+from dragoman.segment import Segment, Span, balanced
 from dragoman.settings import Settings
-
-__all__ = ["MOST_PAID_ATTEMPTS", "make_candidate"]
 
 _SHORTENED = "another wording was chosen to fit the length limit"
 _TAGS_GUESSED = "the words inside its tags may be the wrong ones"
@@ -125,12 +124,10 @@ async def _translate_segment(work: Work, whole: Segment) -> Result:
 def _piece(segment: Segment, span: Span, work: Work) -> Segment:
     """A part of a segment, with the terms that it holds, and no tag that lacks its partner."""
     piece = part_of(segment, span)
-    paired = partners(piece.codes)
-    codes = (c if n in paired else replace(c, role="alone") for n, c in enumerate(piece.codes))
-    piece = replace(piece, codes=tuple(codes), max_length=None)
+    piece = replace(piece, codes=balanced(piece.codes), max_length=None)
     if not piece.terms:
         return piece
-    plain = without_tags(piece)
+    plain = strip_tags(piece)
     found = term_spans(plain.text, piece.terms, work.template.source, plain.codes)
     return replace(piece, terms=tuple(dict.fromkeys(term for _, term in found)))
 
@@ -162,7 +159,7 @@ async def _translate_with_tags(work: Work, piece: Segment) -> Result:
     engine = work.supplier.engine
     if all(code.role == "alone" for code in piece.codes):
         return await Attempts(work, piece).best()
-    plain = without_tags(piece)
+    plain = strip_tags(piece)
     if engine.keeps_codes or engine.takes_codes:
         result = await Attempts(work, piece).best()
         if result.failure or has_sound_tags(piece, result.text):
@@ -174,7 +171,7 @@ async def _translate_with_tags(work: Work, piece: Segment) -> Result:
     if result.failure:
         return result
     if not plain.codes_lost_in(words):
-        from dragoman.protection.tags import place_tags
+        from dragoman.protection.tags.placing import place_tags
 
         languages = work.template.source, work.template.target
         if placed := await asyncio.to_thread(place_tags, piece, words, *languages):

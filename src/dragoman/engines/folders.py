@@ -28,9 +28,9 @@ def open_local(argument: str | None, options: Mapping[str, Any]) -> Engine:
 
         return RescoringEngine(model, options)
     else:
-        from dragoman.engines.neural import open_neural
+        from dragoman.engines.neural import NeuralEngine
 
-        engine = open_neural(model, options)
+        engine = NeuralEngine(model, options)
     engine.generalises = model.generalised
     return engine
 

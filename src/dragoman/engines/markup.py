@@ -7,9 +7,9 @@ markup that is not well formed cannot matter.
 import html
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
-from dragoman.segment import Code, Span, replace_spans
+from dragoman.segment import Code, Span, balanced, replace_spans
 
 # XML cannot hold these, and either parser would read a line break or a tab as a space.
 _FRAGILE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]+")
@@ -37,7 +37,7 @@ class Marked:
         self._originals: dict[int, tuple[str, str | None]] = {}
         opened: list[int] = []
         parts, position = [], 0
-        for code in _balanced(_with_fragile(text, codes)):
+        for code in balanced(_with_fragile(text, codes)):
             parts.append(html.escape(text[position : code.start], quote=False))
             position, number = code.end, len(self._originals) + 1
             if code.role == "close":
@@ -103,17 +103,3 @@ def _with_fragile(text: str, codes: Sequence[Code]) -> list[Code]:
     prose = replace_spans(text, [(Span(c.start, c.end), " " * (c.end - c.start)) for c in codes])
     fragile = (Code(*match.span()) for match in _FRAGILE.finditer(prose))
     return sorted([*codes, *fragile], key=lambda code: code.start)
-
-
-def _balanced(codes: list[Code]) -> list[Code]:
-    """A tag whose other half lies outside this text travels as a placeholder does."""
-    opened, lone = [], set()
-    for index, code in enumerate(codes):
-        if code.role == "open":
-            opened.append(index)
-        elif code.role == "close" and opened:
-            opened.pop()
-        elif code.role == "close":
-            lone.add(index)
-    lone.update(opened)
-    return [replace(c, role="alone") if index in lone else c for index, c in enumerate(codes)]

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-from dragoman.engines.base import Engine, Request, Result, Search
+from dragoman.engines.base import Request, Result, Search
 from dragoman.engines.local import LocalEngine
 from dragoman.errors import need_extra
 from dragoman.languages import Language
@@ -103,7 +103,3 @@ class NeuralEngine(LocalEngine):
         with self._loading:
             self._loaded = self._loaded or NetworkDecoder(self._trained, self._options.device)
             return self._loaded
-
-
-def open_neural(model: TrainedModel, options: Mapping[str, Any]) -> Engine:
-    return NeuralEngine(model, options)

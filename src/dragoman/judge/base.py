@@ -33,6 +33,11 @@ class Judge(ABC):
     #: Whether judging costs money.
     is_paid = False
 
+    @property
+    def revision(self) -> str:
+        """Stored decisions go stale when this changes."""
+        return ""
+
     @abstractmethod
     def assess(self, cases: Sequence[Case]) -> Sequence[Sequence[Verdict]]:
         """For each case, a verdict on each candidate, in order.

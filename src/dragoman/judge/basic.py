@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from dragoman.decision import Candidate, Fault, Severity, Verdict, worst
+from dragoman.decision import Candidate, Fault, Severity, Verdict
 from dragoman.judge.base import Case, Judge
 from dragoman.judge.consensus import consensus
 from dragoman.judge.faults import faults_of, penalised
@@ -21,7 +21,7 @@ class BasicJudge(Judge):
 
 def basic_verdicts(case: Case) -> list[Verdict]:
     faults = faults_of(case)
-    agreement = consensus(case.candidates, [worst(found) < Severity.BROKEN for found in faults])
+    agreement = consensus(case.candidates, faults)
     return list(map(_verdict, case.candidates, faults, agreement))
 
 

@@ -5,17 +5,21 @@ from statistics import fmean
 
 import fastchrf
 
-from dragoman.decision import Candidate
+from dragoman.decision import Candidate, Fault, Severity, worst
 
 
-def consensus(candidates: Sequence[Candidate], voters: Sequence[bool]) -> list[float | None]:
+def consensus(
+    candidates: Sequence[Candidate], faults: Sequence[tuple[Fault, ...]]
+) -> list[float | None]:
     """Each candidate's mean chrF, from 0 to 1, against the other voters. None if there is none.
 
-    chrF weighs recall above precision, so of two texts the fuller one agrees more. Each engine has
-    one vote, and cannot lift its own candidates over another's by repeating itself.
+    A broken candidate has no vote. chrF weighs recall above precision, so of two texts the fuller
+    one agrees more. Each engine has one vote, and cannot lift its own candidates over another's by
+    repeating itself.
     """
     if len(candidates) < 2:
         return [None] * len(candidates)
+    voters = [worst(found) < Severity.BROKEN for found in faults]
     texts = [candidate.text for candidate in candidates]
     table = fastchrf.pairwise_chrf([texts], [texts])[0]
     own: list[float | None] = []

@@ -11,6 +11,7 @@ import numpy as np
 from dragoman.judge.features import Tokens, read_tokens
 from dragoman.judge.head import Head, read_encoder_choice, read_head
 from dragoman.models.encoder import Encoder, is_installed, load_encoder
+from dragoman.profile import from_log_odds
 
 PACKAGED = Path(__file__).with_name("weights")
 
@@ -93,7 +94,7 @@ def estimate_tokens(head: Head, source: Tokens, translation: Tokens) -> Estimate
 
 
 def estimate_of(logit: float, preference: float) -> Estimate:
-    return Estimate((1 + math.tanh(logit / 2)) / 2, max(preference, BLANK.preference))
+    return Estimate(from_log_odds(logit), max(preference, BLANK.preference))
 
 
 def _piece(tokens: Tokens, index: int, count: int) -> Tokens:

@@ -49,7 +49,6 @@ class FullJudge(Judge):
 
     @property
     def revision(self) -> str:
-        """Changes with the packaged estimator, so that stored decisions go stale with it."""
         return hashlib.sha256(_ESTIMATOR_NOTES.read_bytes()).hexdigest()
 
     def using(self, profile: Profile) -> "FullJudge":
@@ -119,7 +118,7 @@ class FullJudge(Judge):
     def _evidence(
         self, case: Case, estimates: list["Estimate"], faults: list[tuple[Fault, ...]]
     ) -> list[dict[str, float]]:
-        agreement = consensus(case.candidates, [worst(found) < Severity.BROKEN for found in faults])
+        agreement = consensus(case.candidates, faults)
         evidence = []
         for candidate, estimate, agreed in zip(case.candidates, estimates, agreement, strict=True):
             signals = {

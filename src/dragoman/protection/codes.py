@@ -102,18 +102,6 @@ def moved(code: Code, by: int) -> Code:
     return replace(code, start=code.start + by, end=code.end + by)
 
 
-def partners(codes: Sequence[Code]) -> dict[int, int]:
-    """For each tag whose partner is among `codes`, that partner's index."""
-    pairs, opened = {}, []
-    for index, code in enumerate(codes):
-        if code.role == "open":
-            opened.append(index)
-        elif code.role == "close" and opened:
-            pairs[index] = opened.pop()
-            pairs[pairs[index]] = index
-    return pairs
-
-
 def is_picture(code: str) -> bool:
     return bool(PICTURE.match(code))
 

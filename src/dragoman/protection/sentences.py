@@ -8,10 +8,10 @@ import regex
 import sentencex
 
 from dragoman.languages import Language
-from dragoman.protection.codes import gaps_between, has_words, is_picture, moved, part_of, partners
+from dragoman.protection.codes import gaps_between, has_words, is_picture, moved, part_of
 from dragoman.protection.icu import BRANCH_MARK
 from dragoman.protection.wrapping import LINE_BREAK, WRAP
-from dragoman.segment import Code, Segment, Span, replace_spans
+from dragoman.segment import Code, Segment, Span, partners, replace_spans
 
 # A bar parts plural forms in Vue and Laravel, and a title from its site's name. A bullet parts
 # the items of a list.

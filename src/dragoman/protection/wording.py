@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from dragoman.languages import Language
 from dragoman.protection.codes import gaps_between, rewritten
+from dragoman.protection.tags.stripping import strip_tags
 from dragoman.segment import Segment, Span
 from dragoman.verbatim import blanked, find_accelerator
 
@@ -57,16 +58,10 @@ def composed(segment: Segment) -> Segment:
     )
 
 
-def without_tags(segment: Segment) -> Segment:
-    from dragoman.protection.tags import strip_tags  # Plain text never needs the aligner's types.
-
-    return strip_tags(segment)
-
-
 def untagged(segment: Segment, translation: str) -> str:
-    """A translation of `segment`, made one of `without_tags(segment)`."""
+    """A translation of `segment`, made one of `strip_tags(segment)`."""
     tags = {code.of(segment.text) for code in segment.codes if code.role != "alone"}
-    parts = without_tags(segment).split_at_codes(translation)
+    parts = strip_tags(segment).split_at_codes(translation)
     parts[::2] = (
         "".join(part for part in segment.split_at_codes(prose) if part not in tags)
         for prose in parts[::2]

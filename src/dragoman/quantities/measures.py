@@ -17,12 +17,8 @@ _SIGNS = {
     "₽": "RUB", "₴": "UAH", "₺": "TRY", "₪": "ILS", "₫": "VND", "฿": "THB", "zł": "PLN",
     "Kč": "CZK", "Rs": "INR PKR", "Rs.": "INR PKR", "RMB": "CNY",
 }  # fmt: skip
-_CODES = {code for codes in _SIGNS.values() for code in codes.split()} | {
-    "CHF",
-    "SEK",
-    "NOK",
-    "DKK",
-}
+_CODES = {code for codes in _SIGNS.values() for code in codes.split()}
+_CODES |= {"CHF", "SEK", "NOK", "DKK"}
 _SIGNS |= {code: code for code in _CODES}
 # The starts of the currencies' names. The locale data has only full ones: "Britisches Pfund".
 _NAMES = {
@@ -91,9 +87,8 @@ def measure_after(text: str, position: int, notation: Notation) -> tuple[Measure
 
 def period_after(text: str, position: int, notation: Notation) -> str | None:
     """The unit of time that follows a number. It is no measure, since dates have such words too."""
-    if text.startswith(
-        ("周岁", "周年", "周歲", "週歲", "週年"), position
-    ):  # Years, though 周 is a week.
+    # These count years, though 周 is a week.
+    if text.startswith(("周岁", "周年", "周歲", "週歲", "週年"), position):
         return "year"
     return _unit_after(text, position, notation, _PERIODS)
 

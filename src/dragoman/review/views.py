@@ -5,12 +5,12 @@ from itertools import islice
 from typing import Any
 
 from dragoman.memory.keys import digest
-from dragoman.protection.codes import partners, with_codes
+from dragoman.protection.codes import with_codes
 from dragoman.review.board import Board
 from dragoman.review.desk import Desk
 from dragoman.review.edits import Edit, Stage
 from dragoman.review.items import Item, fingerprint
-from dragoman.segment import Segment
+from dragoman.segment import Segment, partners
 from dragoman.techniques import advice
 
 _MOST_RECENT = 30

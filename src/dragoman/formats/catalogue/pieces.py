@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
-from dragoman.segment import Code
+from dragoman.segment import Code, balanced
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +38,7 @@ def joined(pieces: Iterable[Piece]) -> Pieces:
     return tuple(result)
 
 
-def marked(pieces: Pieces, pattern: re.Pattern[str], example: str = "") -> Pieces:
+def marked(pieces: Pieces, pattern: re.Pattern[str]) -> Pieces:
     """Make a code of each match in the prose."""
     result: list[Piece] = []
     for piece in pieces:
@@ -47,7 +47,7 @@ def marked(pieces: Pieces, pattern: re.Pattern[str], example: str = "") -> Piece
             continue
         position = 0
         for match in pattern.finditer(piece):
-            result += piece[position : match.start()], Inline(match[0], "text", example=example)
+            result += piece[position : match.start()], Inline(match[0], "text")
             position = match.end()
         result.append(piece[position:])
     return tuple(filter(None, result))
@@ -55,26 +55,10 @@ def marked(pieces: Pieces, pattern: re.Pattern[str], example: str = "") -> Piece
 
 def codes_of(pieces: Pieces) -> tuple[Code, ...]:
     """Where the codes are in the text. A tag whose partner is elsewhere stands alone."""
-    unpaired = _unpaired(pieces)
     codes, position = [], 0
-    for index, piece in enumerate(pieces):
+    for piece in pieces:
         end = position + len(text_of([piece]))
         if isinstance(piece, Inline):
-            role = "alone" if index in unpaired else piece.role
-            codes.append(Code(position, end, role, piece.example))
+            codes.append(Code(position, end, piece.role, piece.example))
         position = end
-    return tuple(codes)
-
-
-def _unpaired(pieces: Pieces) -> set[int]:
-    opened: list[int] = []
-    stray = set()
-    for index, piece in enumerate(pieces):
-        role = "alone" if isinstance(piece, str) else piece.role
-        if role == "open":
-            opened.append(index)
-        elif role == "close" and opened:
-            opened.pop()
-        elif role == "close":
-            stray.add(index)
-    return stray.union(opened)
+    return balanced(codes)

@@ -17,18 +17,8 @@ from dragoman.segment import Span
 
 # Proofing and kerning split words into runs without changing how they look.
 _UNSEEN = {
-    "lang",
-    "noProof",
-    "rPrChange",
-    "kern",
-    "spacing",
-    "w",
-    "rtl",
-    "cs",
-    "bCs",
-    "iCs",
-    "szCs",
-}
+    "lang", "noProof", "rPrChange", "kern", "spacing", "w", "rtl", "cs", "bCs", "iCs", "szCs",
+}  # fmt: skip
 _FONT_HINT = re.compile(r'\s[\w:]*hint="\w*"|\s(?=/>)|\sxmlns:\w+="[^"]*"')
 _PLAIN_TAGS = {"b": "b", "i": "i", "u": "u", "strike": "s"}
 
@@ -56,8 +46,8 @@ def _is_bare_font(look: tuple[str, str]) -> bool:
 class Atom:
     """The least part of a paragraph.
 
-    A "break" ends a passage. "before" and
-    "after" cannot be seen, and go to that end of a passage that is written again.
+    A "break" ends a passage. "before" and "after" cannot be seen, and go to that end of a passage
+    that is written again.
     """
 
     role: Literal["text", "alone", "open", "close", "break", "before", "after"]
