@@ -1,5 +1,6 @@
 """The errors that Dragoman raises on purpose. Each message is one line, fit to show a user."""
 
+import errno
 import sys
 from importlib.util import find_spec
 
@@ -66,3 +67,8 @@ def install_command(*requirements: str) -> str:
         f"{python} -m pip install" if find_spec("pip") else f"uv pip install --python {python}"
     )
     return " ".join([installer, *(f'"{each}"' for each in requirements)])
+
+
+def is_out_of_room(error: OSError) -> bool:
+    """Whether a disk is full, or a quota or a limit on a file's size is reached."""
+    return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

@@ -3,7 +3,7 @@
 import click
 import pytest
 
-from dragoman.cli import dragoman
+from dragoman.cli.commands import dragoman
 from dragoman.cli.options import take_file_options
 from dragoman.errors import UsageError
 

@@ -9,6 +9,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from dragoman.cli.streams import silence
+
 if TYPE_CHECKING:
     from rich.progress import Progress
 
@@ -21,7 +23,10 @@ def printable(text: str) -> str:
 
 
 def say(message: str) -> None:
-    click.echo(printable(message), file=sys.stderr)
+    try:
+        click.echo(printable(message), file=sys.stderr)
+    except OSError:  # A log that is full, or no longer read, is no reason to drop the work.
+        silence(sys.stderr)
 
 
 class _Notices(logging.Handler):

@@ -5,9 +5,8 @@ import errno
 import gzip
 import logging
 import os
-import shutil
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
@@ -15,11 +14,11 @@ from tempfile import TemporaryFile
 from typing import BinaryIO
 
 from dragoman.charsets import Encoding
+from dragoman.drafts import Swap, replacing
 from dragoman.errors import DragomanError
 from dragoman.formats.decoding import can_hold, fallback_notice
 
 log = logging.getLogger("dragoman")
-Swap = Callable[[Path, Path], object]
 
 
 @contextmanager
@@ -33,28 +32,12 @@ def written_whole(path: Path, swap: Swap = Path.replace) -> Iterator[BinaryIO]:
             with path.open("wb") as stream:
                 yield stream
             return
-        with _replacing(path.resolve(), swap) as stream:
+        with replacing(path.resolve(), swap) as stream:
             yield stream
     except BrokenPipeError:
         raise
     except OSError as error:
         raise DragomanError(f"cannot write {path}: {error.strerror}") from error
-
-
-@contextmanager
-def _replacing(path: Path, swap: Swap) -> Iterator[BinaryIO]:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name[:100]}.{os.urandom(4).hex()}.part")
-    try:
-        with draft.open("xb") as stream:
-            if path.exists():
-                shutil.copymode(path, draft)
-            yield stream
-            stream.flush()
-            os.fsync(stream.fileno())
-        swap(draft, path)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 @contextmanager
@@ -73,9 +56,24 @@ def opened_output(path: Path | None) -> Iterator[BinaryIO | gzip.GzipFile]:
 
 def check_writable(path: Path) -> None:
     """Fail now, rather than after the translating."""
-    folder = next(each for each in path.resolve().parents if each.exists())
-    if (path.is_file() or not path.exists()) and not os.access(folder, os.W_OK):
+    if (path.is_file() or not path.exists()) and not os.access(_nearest_folder(path), os.W_OK):
         raise DragomanError(f"cannot write {path}: {os.strerror(errno.EACCES)}")
+
+
+def check_room(path: Path, size: int) -> None:
+    """Fail now if that many bytes would not fit beside `path`. Only writing shows a quota."""
+    try:
+        with TemporaryFile(dir=_nearest_folder(path)) as trial:
+            block = os.urandom(min(size, 1 << 20))  # Some disks compress.
+            for _ in range(0, size, 1 << 20):
+                trial.write(block)
+            trial.flush()
+    except OSError as error:
+        raise DragomanError(f"cannot write {path}: {error.strerror}") from error
+
+
+def _nearest_folder(path: Path) -> Path:
+    return next(each for each in path.resolve().parents if each.exists())
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from dragoman.charsets import code_page, is_utf8
-from dragoman.errors import UsageError
+from dragoman.errors import UsageError, is_out_of_room
 from dragoman.formats.base import MAX_FILE_BYTES, Document, Reading
 from dragoman.formats.text import TextFile, TextStream
 from dragoman.languages import Language
@@ -104,6 +104,8 @@ def naming_errors(name: str | Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
+        if isinstance(error, BrokenPipeError) or is_out_of_room(error):
+            raise  # The input is not to blame.
         raise UnreadableError(f"{label}: {error.strerror}") from error
     except (DamagedLockError, UnreadableError):
         raise

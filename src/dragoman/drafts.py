@@ -1,0 +1,73 @@
+"""Replacing a file in one step, by way of a hidden draft beside it.
+
+A killed process cannot delete its draft. So a draft is locked while it is in use, and the next
+process to write in that folder deletes those that the system has unlocked.
+"""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import lru_cache
+from pathlib import Path
+from typing import BinaryIO
+
+Swap = Callable[[Path, Path], object]
+_DRAFTS = f".*.dragoman-{'[0-9a-f]' * 8}.part"
+
+
+@contextmanager
+def replacing(path: Path, swap: Swap = Path.replace) -> Iterator[BinaryIO]:
+    """A file that takes `path`'s place only if the block ends without an error.
+
+    `swap` is given the finished file and its place, and must move the one to the other.
+    """
+    path.parent.mkdir(parents=True, exist_ok=True)
+    _sweep(path.parent.absolute())
+    with ExitStack() as stack:
+        draft, stream = _new_draft(path, stack)
+        if path.exists():
+            shutil.copymode(path, draft)
+        yield stream
+        stream.flush()
+        os.fsync(stream.fileno())
+        if os.name == "nt":  # It cannot move an open file.
+            stream.close()
+        swap(draft, path)
+
+
+def replace_with(path: Path, data: bytes) -> None:
+    with replacing(path) as stream:
+        stream.write(data)
+
+
+def _new_draft(path: Path, stack: ExitStack) -> tuple[Path, BinaryIO]:
+    from filelock import lock_descriptor
+
+    while True:
+        draft = path.with_name(f".{path.name[:50]}.dragoman-{os.urandom(4).hex()}.part")
+        stack.callback(_discard, draft)
+        stream = stack.enter_context(draft.open("xb"))
+        with suppress(OSError):  # Where files cannot be locked, none is swept either.
+            lock_descriptor(stream.fileno())
+        if draft.exists():  # Another process may have swept it before it was locked.
+            return draft, stream
+
+
+def _discard(draft: Path) -> None:
+    with suppress(OSError):
+        draft.unlink()
+
+
+@lru_cache(1024)  # Once is enough, and a folder of many outputs is slow to list.
+def _sweep(folder: Path) -> None:
+    from filelock import lock_descriptor
+
+    for draft in folder.glob(_DRAFTS):
+        with suppress(OSError):
+            if os.name == "nt":  # It cannot delete an open file.
+                draft.unlink()
+            elif draft.is_file():
+                with draft.open("rb") as stream:
+                    if lock_descriptor(stream.fileno(), blocking=False):
+                        draft.unlink()
