@@ -226,7 +226,12 @@ class Translator:
 
 
 def detect_source(segments: Iterable[Segment]) -> Language | None:
-    """The language of the first few thousand characters of prose. None if there is no prose."""
+    """None if there is no prose."""
+    return detect_language(sample) if (sample := prose_sample(segments)) else None
+
+
+def prose_sample(segments: Iterable[Segment]) -> str:
+    """The first few thousand characters that have words, without codes."""
     sample: list[str] = []
     size = 0
     for segment in segments:
@@ -236,7 +241,7 @@ def detect_source(segments: Iterable[Segment]) -> Language | None:
             size += len(prose)
             if size >= SAMPLE_CHARACTERS:
                 break
-    return detect_language("\n".join(sample)) if sample else None
+    return "\n".join(sample)[:SAMPLE_CHARACTERS]
 
 
 def _close_unasked(owned: ExitStack) -> None:

@@ -102,7 +102,8 @@ def test_the_command_refuses_what_it_cannot_do(command, tmp_path):
 
 def test_keys_are_read_as_windows_saves_them(plug_in, tmp_path):
     (tmp_path / "keys").write_text("# Weblate\r\n first \r\nsecond\r\n", encoding="utf-16")
-    with serving("serve", "--engine", "scripted:x", "--key-file", "keys") as server:
+    options = "--engine", "scripted:x", "--judge", "basic", "--key-file", "keys"
+    with serving("serve", *options) as server:
         answers = [libre(server, "1", api_key=key) for key in ("first", "second", "# Weblate")]
 
     assert [answer.status_code for answer in answers] == [200, 200, 403]

@@ -39,7 +39,8 @@ def test_the_daily_cap_holds_for_many_clients_and_over_a_restart(monkeypatch):
             answers = list(pool.map(lambda n: libre(server, order(n)), range(30)))
 
         assert sorted(answer.status_code for answer in answers) == [200] * 10 + [429] * 20
-        with serving("serve", "--engine", "deepl", "--daily-cap", ten_orders) as server:
+        options = "--engine", "deepl", "--judge", "basic", "--daily-cap", ten_orders
+        with serving("serve", *options) as server:
             with pytest.raises(deepl.QuotaExceededException, match="daily cap"):
                 client = deepl.Translator("any", server_url=server.url)
                 client.translate_text(order(99), target_lang="DE")
@@ -165,3 +166,28 @@ def test_it_still_starts_where_no_model_can_be_had(mock_hub):
         assert pairs(server) == set()
         assert server.http.get("/frontend/settings").status_code == 200
         assert "no installed model" in libre(server, LAMP, source="auto").text
+
+
+@pytest.mark.parametrize(
+    ("settings", "with_encoder", "is_fetched"),
+    [
+        ({}, False, False),
+        ({}, True, True),
+        ({"effort": "best"}, False, True),
+        ({"effort": "best", "judge": "basic"}, False, False),
+        ({"engines": ("deepl",)}, False, True),
+        ({"engines": ("deepl",), "effort": "fast"}, False, False),
+    ],
+)
+def test_the_encoder_is_fetched_before_listening_only_where_it_is_wanted(
+    mock_hub, tiny, monkeypatch, caplog, settings, with_encoder, is_fetched
+):
+    monkeypatch.setenv("DEEPL_AUTH_KEY", "key:fx")
+    mock_hub.publish("Helsinki-NLP/opus-mt-en-de", tiny("marian", source="en", target="de"))
+
+    with closing(Service(Settings(**settings))) as service:
+        service.prepare(with_encoder)
+
+    assert ("LaBSE" in str(mock_hub.asked)) == is_fetched
+    # This hub does not have it, which must not keep the server from starting.
+    assert ("is not ready" in caplog.text) == is_fetched

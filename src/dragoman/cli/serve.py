@@ -69,11 +69,16 @@ def _limit(flag: str, name: str, meaning: str) -> Callable[[Command], Command]:
     help="The most to spend on paid engines in a UTC day. Default: --max-cost, or else 1.00.",
 )
 @click.option("--store-text", is_flag=True, help="Keep clients' text in the translation memory.")
+@click.option(
+    "--load-encoder",
+    is_flag=True,
+    help="Fetch and load the encoder first, so that no text with inline tags waits for it.",
+)
 @_limit("--queue", "queue", "Small requests in hand before it answers 429. Default: 256.")
 @_limit("--rate-limit", "requests_a_minute", "Requests a minute from one address. Default: 60,000.")
 @_limit("--max-characters", "characters", "Characters in one text. Default: 200,000.")
 @_limit("--max-file-bytes", "file_bytes", "Bytes in one file. Default: 10,000,000.")
-def serve(store_text: bool, daily_cap: float | None, **options: Any) -> None:
+def serve(store_text: bool, load_encoder: bool, daily_cap: float | None, **options: Any) -> None:
     """Serve a page, our own API, LibreTranslate's API and DeepL's text API.
 
     It serves the pairs of the installed models, and those that --from and --to name, which are
@@ -85,7 +90,8 @@ def serve(store_text: bool, daily_cap: float | None, **options: Any) -> None:
     access = take_access(options, **{name: options.pop(name) for name in names})
     if daily_cap is not None:
         options["max_cost"] = daily_cap
-    running.serve(read_settings(**options), access, prepare=True, store_text=store_text)
+    settings = read_settings(**options)
+    running.serve(settings, access, prepare=True, with_encoder=load_encoder, store_text=store_text)
 
 
 def _read_keys(path: Path | None) -> list[str]:

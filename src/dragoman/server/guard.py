@@ -8,7 +8,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from dragoman.server.access import Access
-from dragoman.server.rate import RateLimit
+from dragoman.server.rate_limit import RateLimit
 from dragoman.server.refusals import Refusal, no_key, too_large, wrong_key
 
 # These hold no one's text, save a download, whose address is its own secret.

@@ -8,7 +8,6 @@ from itertools import permutations
 import regex
 
 from dragoman.detection import (
-    SAMPLE_CHARACTERS,
     DoubtfulLanguageError,
     detect_language,
     family,
@@ -17,9 +16,9 @@ from dragoman.detection import (
 from dragoman.engines.base import Engine
 from dragoman.judge.checks.language import script_pattern
 from dragoman.languages import ENGLISH, Language, parse_language
-from dragoman.protection.codes import has_words, with_codes
 from dragoman.protection.scripts import in_target_script
 from dragoman.segment import Segment
+from dragoman.translator import prose_sample
 
 SIMPLIFIED, TRADITIONAL = Language("zh", "Hans"), Language("zh", "Hant")
 # Listed for an engine that cannot say what it covers, such as an LLM. Others may be asked for.
@@ -73,7 +72,7 @@ def detect(
 
     Text that is too short to tell is in one of `among`, or is `like` the texts that came with it.
     """
-    sample = _in_its_own_script(_sample(segments))
+    sample = _in_its_own_script(prose_sample(segments).strip())
     if not sample:
         usual = ENGLISH if ENGLISH in among else next(iter(among), ENGLISH)
         return [Detected(like or usual, 0.0)]
@@ -115,16 +114,6 @@ def _guesses(
 @cache
 def _common() -> list[Language]:
     return list(map(parse_language, _COMMON.split()))
-
-
-def _sample(segments: Iterable[Segment]) -> str:
-    sample = ""
-    for segment in segments:
-        if has_words(prose := with_codes(segment).prose):
-            sample += prose + "\n"
-            if len(sample) >= SAMPLE_CHARACTERS:
-                break
-    return sample[:SAMPLE_CHARACTERS].strip()
 
 
 def _in_its_own_script(sample: str) -> str:

@@ -36,6 +36,7 @@ def serve(
     on_ready: Callable[[str], object] | None = None,
     translating: bool = True,
     prepare: bool = False,
+    with_encoder: bool = False,
     store_text: bool = False,
 ) -> None:
     """Serve until Ctrl-C or SIGTERM. Unless told to `prepare`, no model is touched until needed."""
@@ -46,7 +47,7 @@ def serve(
         if service:
             stack.callback(service.close)
             if prepare:
-                service.prepare()
+                service.prepare(with_encoder)
         Server(service, access, parts, listener, on_ready).run()
 
 

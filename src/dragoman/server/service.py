@@ -69,6 +69,8 @@ class Service:
         self._making, self._warming = threading.Lock(), threading.Lock()
         self._courses: dict[tuple[Language, Language, Way], Course] = {}
         self._pairs: languages.Pairs | None = None
+        # While it is held, the judge and the aligner get this same one.
+        self._encoder: object = None
         for name, meaning, read in (
             ("queue_length", "Small requests in hand.", lambda: self.queue.length),
             ("large_queue_length", "Files and long texts.", lambda: self.large_queue.length),
@@ -90,8 +92,12 @@ class Service:
     def drafter(self) -> Engine:
         return self.translator.engines[self.settings.engines[0]]
 
-    def prepare(self) -> None:
-        """Fetch and load what the owner asked for. No request can fetch a model afterwards."""
+    def prepare(self, with_encoder: bool = False) -> None:
+        """Fetch and load what the owner asked for. No request can fetch a model afterwards.
+
+        The encoder takes 600 MB, so unless it is asked for, it waits for the first text that
+        needs it, or is loaded where the judge will score every usual request.
+        """
         engines = self.translator.engines.values()
         try:
             for engine in engines:
@@ -102,6 +108,8 @@ class Service:
                 engine.may_fetch = False
         self._pairs = None
         languages.detect([Segment("This loads the identifier.")], ())
+        if with_encoder or self._judge_needs_encoder():
+            self._load_encoder()
 
     def pairs(self) -> languages.Pairs:
         """It reads the disk now and then, since the owner may have fetched a model."""
@@ -202,6 +210,24 @@ class Service:
         for engine in translator.engines.values():
             engine.may_fetch = False
         return translator
+
+    def _judge_needs_encoder(self) -> bool:
+        if self.settings.judge not in (None, "auto"):
+            return self.settings.judge == "full"
+        # An engine that cannot list its pairs has readied none.
+        unlisted = [self.translator.course(None, ENGLISH)] if self.drafter.pairs() is None else []
+        return any(
+            course.plan.is_thorough([recipe.option for recipe in course.menu.values()])
+            for course in self._courses.values() or unlisted
+        )
+
+    def _load_encoder(self) -> None:
+        from dragoman.alignment.contextual import ContextualAligner
+
+        try:
+            self._encoder = ContextualAligner().load()
+        except DragomanError as error:
+            log.warning("the encoder for scores and inline tags is not ready: %s", error)
 
     def _named(self) -> tuple[Language, list[Language]]:
         """The source and the targets that the owner named, on the command line or in a project."""

@@ -6,7 +6,7 @@ from fastapi import UploadFile
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from dragoman.server.languages import Pairs
-from dragoman.settings import Effort
+from dragoman.settings import Effort, Formality
 
 LONGEST_CONTEXT = 5000
 
@@ -58,7 +58,7 @@ class TranslateRequest(TextsRequest):
     )
     effort: Effort | None = None
     policy: Policy | None = Field(None, description="`all` makes every candidate.")
-    formality: Literal["default", "formal", "informal"] | None = None
+    formality: Formality | None = None
 
 
 class FileRequest(Shape):

@@ -2,28 +2,23 @@
 
 import { dialog, el } from "./dom.js";
 
-export class ApiError extends Error {
+class ApiError extends Error {
   /** `status` is 0 where the server could not be reached. */
-  constructor(message, status, body = {}) {
+  constructor(message, status) {
     super(message);
-    Object.assign(this, { status, body });
+    this.status = status;
   }
 }
 
-/** `get("api/v1/things", { page: 2 })`. Paths have no leading slash, so a proxy may add a prefix. */
-export async function get(path, query = {}, options = {}) {
-  return (await request(withQuery(path, query), options)).json();
+/** Paths have no leading slash, so a proxy may add a prefix. */
+export async function get(path) {
+  return (await request(path)).json();
 }
 
-/** `body` is sent as JSON, unless it is a form or a file. */
+/** `body` is sent as JSON, unless it is a form. */
 export async function post(path, body, options = {}) {
-  const response = await request(path, { method: "POST", ...encoded(body), ...options });
+  const response = await request(path, { ...posting(body), ...options });
   return response.status === 204 ? null : response.json();
-}
-
-export function withQuery(path, query) {
-  const given = Object.entries(query).filter(([, value]) => (value ?? "") !== "");
-  return given.length ? `${path}?${new URLSearchParams(given)}` : path;
 }
 
 /** Like `fetch`, but asks for the server's key if need be, and throws an `ApiError` on failure. */
@@ -40,11 +35,7 @@ export async function request(path, options = {}) {
   if (response.ok) return response;
   const body = await response.json().catch(() => ({}));
   if (response.status === 401 && (await askForKey(Boolean(key)))) return request(path, options);
-  throw new ApiError(
-    body.error ?? `The server answered ${response.status}.`,
-    response.status,
-    body,
-  );
+  throw new ApiError(body.error ?? `The server answered ${response.status}.`, response.status);
 }
 
 /** A link may end in `#key=KEY`. That part of an address reaches no server or log. */
@@ -55,9 +46,11 @@ export function takeKeyFromAddress() {
   history.replaceState(null, "", location.pathname + location.search);
 }
 
-function encoded(body) {
-  if (body instanceof FormData || body instanceof Blob) return { body };
-  return { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
+/** The options for `request` that post `body`. */
+export function posting(body) {
+  if (body instanceof FormData) return { method: "POST", body };
+  const headers = { "Content-Type": "application/json" };
+  return { method: "POST", body: JSON.stringify(body), headers };
 }
 
 let asking = null;

@@ -29,9 +29,9 @@ class Session {
     const isWorking = () => this.open && !this.open.watch.isPaused;
     const calm = (run) => (given) => this.isBusy || given?.repeat || run(given);
     shortcuts(section, [
-      ...this.kind.keys.map(({ action, when, ...rest }) => ({
+      ...this.kind.keys.map(({ action, ...rest }) => ({
         ...rest,
-        when: (event) => isWorking() && (when?.(event) ?? true),
+        when: isWorking,
         run: (given) => this.isBusy || this.open.form[action](given),
       })),
       {

@@ -1,6 +1,6 @@
 // The bar at the foot: progress, whether edits have reached their files, and sheets out and in.
 
-import { post, request } from "./api.js";
+import { post, posting, request } from "./api.js";
 import { sentence } from "./candidates.js";
 import { bar, counted, dialog, download, el, fill, toast } from "./dom.js";
 import { API } from "./review-typing.js";
@@ -82,13 +82,11 @@ export class StatusBar {
       el("div.row", button("choices", "Choices")),
     );
     if (!format) return;
-    const body = JSON.stringify({ ...this.list.query, format });
-    const options = { method: "POST", body, headers: { "Content-Type": "application/json" } };
     try {
       const isChoices = format === "choices";
       const response = await (isChoices
         ? request(`${API}/choices`)
-        : request(`${API}/export`, options));
+        : request(`${API}/export`, posting({ ...this.list.query, format })));
       download(await response.blob(), isChoices ? "choices.jsonl" : `review.${format}`);
     } catch (error) {
       toast(sentence(error.message), "bad");
