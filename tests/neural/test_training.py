@@ -112,6 +112,16 @@ def test_a_finished_model_is_replaced_only_when_asked(caplog):
     assert train(job("model", seed=1, restart=True)).revision != first.revision
 
 
+def test_a_model_is_not_called_trained_once_its_start_was_trained_again():
+    train(job("base"))
+    tuned = train(job("tuned", init="base"))
+    assert train(job("tuned", init="base")).revision == tuned.revision
+    train(job("base", seed=1, restart=True))
+
+    with pytest.raises(UsageError, match=r"base has changed .* --restart"):
+        train(job("tuned", init="base"))
+
+
 def test_a_file_of_the_users_in_the_folder_is_not_overwritten():
     Path("work").mkdir()
     Path("work/pieces.model").write_text("mine")

@@ -200,7 +200,8 @@ def back_translate(file: Path, output: Path | None, keep_doubtful: bool, **optio
     from itertools import islice
 
     from dragoman.corpus import back_translating
-    from dragoman.corpus.monolingual import is_corpus, read_sentences
+    from dragoman.corpus.monolingual import read_sentences
+    from dragoman.corpus.reading import is_corpus
     from dragoman.corpus.writing import corpus_writer
     from dragoman.decision import Status
     from dragoman.detection import detect_language

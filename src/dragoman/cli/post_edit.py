@@ -1,6 +1,7 @@
 """`dragoman post-edit`."""
 
 import sys
+from collections import Counter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,11 +17,10 @@ from dragoman.cli.options import (
     read_settings,
 )
 from dragoman.cli.outputs import check_output
-from dragoman.cli.two_files import is_corpus, is_rows, open_both, two_file_options
-from dragoman.errors import UnsupportedPairError, UsageError
+from dragoman.cli.two_files import is_rows, open_both, two_file_options
+from dragoman.errors import UnsupportedPairError
 
 if TYPE_CHECKING:
-    from dragoman.languages import Language
     from dragoman.post_editing.editor import Draft, Edit
     from dragoman.techniques.advice import Adviser
 
@@ -60,10 +60,11 @@ def post_edit(
     or TSV, CSV or TMX of pairs. Prints each segment's `advice`, `status` and `translation`.
     A change is kept only if the judge prefers it, and it breaks no placeholder, number or term.
     """
+    from dragoman.corpus.reading import is_corpus
     from dragoman.formats.rows import encode_row
     from dragoman.languages import parse_language
     from dragoman.post_editing.editor import PostEditor
-    from dragoman.post_editing.files import file_drafts, row_drafts, write_mended
+    from dragoman.post_editing.files import corpus_drafts, file_drafts, row_drafts, write_mended
     from dragoman.techniques.advice import Adviser
     from dragoman.techniques.classifier import Classifier
 
@@ -85,7 +86,7 @@ def post_edit(
                 "and pick the languages with --from and --to"
             )
         given = (options[side] and parse_language(options[side]) for side in ("source", "target"))
-        read = _corpus_drafts if is_corpus(files[0]) else row_drafts
+        read = corpus_drafts if is_corpus(files[0]) else row_drafts
         drafts, target = list(read(files[0], *given)), None
     else:
         source, target = open_both(files[0], files[-1], **options)
@@ -100,26 +101,6 @@ def post_edit(
     sys.stdout.buffer.flush()
     if _summarise(edits):
         raise click.exceptions.Exit(3)
-
-
-def _corpus_drafts(
-    path: Path, source: "Language | None", target: "Language | None"
-) -> list["Draft"]:
-    """One for each row, translated or not. Languages not given are the first in the header."""
-    from dragoman.corpus.reading import merged, open_corpora
-    from dragoman.post_editing.editor import Draft
-    from dragoman.segment import Segment
-
-    [corpus] = open_corpora([path])
-    codes = {language.code for language in (source, target) if language}
-    others = [each for each in corpus.languages if each.code not in codes]
-    if len(others) < (source, target).count(None):
-        raise UsageError(f"{path} does not have two languages")
-    first, second = (language or others.pop(0) for language in (source, target))
-    return [
-        Draft(Segment(text, str(number)), translation, first, second)
-        for number, (text, translation) in enumerate(merged([corpus], (first, second)).rows(), 1)
-    ]
 
 
 def _check_pairs(drafts: list["Draft"], adviser: "Adviser") -> None:
@@ -146,8 +127,6 @@ def _check_pairs(drafts: list["Draft"], adviser: "Adviser") -> None:
 
 def _summarise(edits: list["Edit"]) -> bool:
     """Say how it went, and whether any segment could not be mended."""
-    from collections import Counter
-
     from dragoman.deliberation.costs import money
     from dragoman.post_editing.editor import Outcome
     from dragoman.segment import Usage

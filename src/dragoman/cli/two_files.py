@@ -21,13 +21,11 @@ two_file_options = combined(
 
 
 def is_rows(path: Path) -> bool:
+    from dragoman.corpus.reading import is_corpus
+
     name = path.name.lower()
     is_packed = name.endswith(".gz") and not is_corpus(path)
     return name == "-" or name.endswith((".jsonl", ".ndjson")) or is_packed or path.is_fifo()
-
-
-def is_corpus(path: Path) -> bool:
-    return path.name.lower().removesuffix(".gz").endswith((".tsv", ".csv", ".tmx"))
 
 
 def open_both(

@@ -4,14 +4,10 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from dragoman.corpus.normalising import normalised
-from dragoman.corpus.reading import first_filled, open_corpora
+from dragoman.corpus.reading import first_filled, is_corpus, open_corpora
 from dragoman.errors import UsageError
 from dragoman.formats.text import read_lines
 from dragoman.languages import Language
-
-
-def is_corpus(path: Path) -> bool:
-    return not {".tsv", ".csv", ".tmx"}.isdisjoint(suffix.lower() for suffix in path.suffixes)
 
 
 def read_sentences(paths: Sequence[Path], language: Language) -> Iterator[str]:

@@ -26,6 +26,8 @@ from dragoman.tables import read_table
 _SAMPLE_LINES = 2000
 _QUOTED_CELL = re.compile(r'"(?:[^"]|"")*+"')
 
+TextPair = tuple[str, str]
+
 
 class Direction(NamedTuple):
     source: Language
@@ -68,6 +70,11 @@ class Corpus:
         return list(map(serving, wanted))
 
 
+def is_corpus(path: Path) -> bool:
+    """Whether its name is that of one file with several languages."""
+    return path.name.lower().removesuffix(".gz").endswith((".tsv", ".csv", ".tmx"))
+
+
 def parse_directions(text: str) -> list[Direction]:
     """Read `en-de,de-en`."""
     directions = []
@@ -79,9 +86,7 @@ def parse_directions(text: str) -> list[Direction]:
     return list(dict.fromkeys(directions))
 
 
-def read_pairs(
-    paths: Sequence[Path], source: Language, target: Language
-) -> Iterator[tuple[str, str]]:
+def read_pairs(paths: Sequence[Path], source: Language, target: Language) -> Iterator[TextPair]:
     """The pairs that have both sides, from those of the files that have both languages."""
     corpus = merged(open_corpora(paths), (source, target))
     is_empty = True
@@ -92,6 +97,13 @@ def read_pairs(
             yield normalize("NFC", first), normalize("NFC", second)
     if is_empty:
         raise UsageError(f"{corpus.name}: the corpus is empty: no row has {source} and {target}")
+
+
+def directions_in(paths: Sequence[Path], wanted: Sequence[Direction]) -> list[Direction]:
+    """Those that the files have. If they have none, all: reading one then names what is there."""
+    corpora = open_corpora(paths)
+    held = [each for each in wanted if any(None not in c.columns_of(each) for c in corpora)]
+    return held or list(wanted if paths else ())
 
 
 def merged(corpora: Sequence[Corpus], wanted: Sequence[Language] | None = None) -> Corpus:

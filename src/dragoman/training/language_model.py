@@ -12,7 +12,7 @@ import numpy as np
 
 from dragoman.corpus.generalising import generalise
 from dragoman.corpus.monolingual import read_sentences
-from dragoman.corpus.reading import Direction, read_pairs
+from dragoman.corpus.reading import Direction, TextPair, read_pairs
 from dragoman.corpus.sampling import sampled
 from dragoman.engines.base import Engine, Request, Result
 from dragoman.engines.rescoring import all_candidates, features_of, open_rescored, usable
@@ -29,7 +29,6 @@ from dragoman.statistical.sentences import as_sentences
 from dragoman.statistical.tokens import tokenisers
 from dragoman.training.phrase.bleu import WordNumbers, count_matches
 from dragoman.training.phrase.mert import Candidates, climb
-from dragoman.training.phrase.reading import TextPair
 from dragoman.training.phrase.tuning import FEWEST_SENTENCES
 
 log = logging.getLogger("dragoman")

@@ -8,10 +8,11 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
+from dragoman.corpus.reading import TextPair
 from dragoman.errors import UsageError
 from dragoman.neural.network import Batch
 from dragoman.neural.vocabulary import Vocabulary
-from dragoman.training.neural.examples import Examples, TextPair
+from dragoman.training.neural.examples import Examples
 from dragoman.training.neural.masking import Masker
 from dragoman.training.neural.settings import NeuralSettings
 

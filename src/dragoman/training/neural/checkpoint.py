@@ -36,6 +36,8 @@ class Plan:
     settings: dict[str, Any]
     most_pairs: int | None
     is_fine_tuning: bool
+    # That of the model it starts from, if `train` wrote that one.
+    init_revision: str | None = None
 
 
 class Checkpoint:

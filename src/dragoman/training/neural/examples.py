@@ -15,11 +15,16 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
-from dragoman.corpus.reading import Corpus, Direction, open_corpora, read_pairs
+from dragoman.corpus.reading import (
+    Direction,
+    TextPair,
+    directions_in,
+    read_pairs,
+)
 
 log = logging.getLogger("dragoman")
 
-TextPair = tuple[str, str]
+_MOST_DEV = 2000
 _MOST_HELD_OUT = 500
 _HELD_OUT_ONE_IN = 20
 
@@ -66,11 +71,7 @@ def read_examples(
     scratch: Path,
 ) -> list[Examples]:
     """At most `most` pairs of each direction. One that `dev` lacks has some held out instead."""
-    dev_corpora = open_corpora(dev)
-    in_dev = [each for each in directions if any(_has(c, each) for c in dev_corpora)]
-    if dev and not in_dev:
-        in_dev = list(directions)  # Reading them names the languages that are there.
-    given = {direction: list(read_pairs(dev, *direction)) for direction in in_dev}
+    given = {each: list(read_pairs(dev, *each)) for each in directions_in(dev, directions)}
     found = []
     for direction in directions:
         # The system's temporary folder is often in memory.
@@ -81,15 +82,13 @@ def read_examples(
             log.warning("only the first %s pairs of %s fit in the time", f"{most:,}", direction)
         examples = Examples(direction, spool, generalises, places)
         if direction in given:
-            examples.dev = examples.prepared(given[direction][:: len(given[direction]) // 2000 + 1])
+            examples.dev = examples.prepared(
+                given[direction][:: len(given[direction]) // _MOST_DEV + 1]
+            )
         else:
             _hold_out(examples, keys)
         found.append(examples)
     return found
-
-
-def _has(corpus: Corpus, direction: Direction) -> bool:
-    return len(set(corpus.columns_of(direction)) - {None}) == 2
 
 
 def _spool(

@@ -11,13 +11,12 @@ from unicodedata import normalize
 from sentencepiece import SentencePieceNormalizer, set_min_log_level
 
 from dragoman.corpus.pieces import train_pieces
-from dragoman.corpus.reading import Direction
+from dragoman.corpus.reading import Direction, TextPair
 from dragoman.languages import Language
 from dragoman.models.layout import Layout, Variety
 from dragoman.models.neural_folder import VOCABULARIES
 from dragoman.models.pieces import Pieces
 from dragoman.neural.transformer import POSITIONS
-from dragoman.training.neural.examples import TextPair
 from dragoman.training.neural.masking import MASKS
 from dragoman.training.neural.settings import DataSettings
 

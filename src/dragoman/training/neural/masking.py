@@ -10,9 +10,9 @@ from itertools import product
 
 import regex
 
+from dragoman.corpus.reading import TextPair
 from dragoman.models.decoding import MASK
 from dragoman.segment import Span, replace_spans
-from dragoman.training.neural.examples import TextPair
 from dragoman.unspaced import UNSPACED
 
 Link = tuple[Span, Span]

@@ -9,7 +9,7 @@ from typing import Any
 
 import torch
 
-from dragoman.corpus.reading import Direction
+from dragoman.corpus.reading import Direction, TextPair
 from dragoman.errors import UsageError
 from dragoman.models import conversion, hub
 from dragoman.models.fetching import as_folder
@@ -21,7 +21,6 @@ from dragoman.models.vocabulary import read_json, transformers_vocabulary
 from dragoman.neural import folder as folders
 from dragoman.neural.network import Network, set_weights, weights_of
 from dragoman.neural.pretrained import FAMILIES
-from dragoman.training.neural.examples import TextPair
 from dragoman.training.neural.lexicon import Lexicon, varieties, widened
 from dragoman.training.neural.validation import Weights
 

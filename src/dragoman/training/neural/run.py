@@ -14,6 +14,7 @@ from safetensors import SafetensorError
 
 from dragoman.errors import DragomanError, UsageError
 from dragoman.formats.output import written_whole
+from dragoman.models.fetching import as_folder
 from dragoman.models.neural_folder import EXPORTED, VOCABULARIES, WEIGHTS
 from dragoman.models.trained import MANIFEST, TrainedModel, find_trained
 from dragoman.neural import folder as folders
@@ -85,7 +86,8 @@ def _stage(job: Job, signature: str, checkpoint: Checkpoint) -> str:
     if job.restart:
         return "new"
     if checkpoint.exists:
-        if checkpoint.read_plan().signature == signature:
+        if (plan := checkpoint.read_plan()).signature == signature:
+            _check_init(job, plan.init_revision)
             return "begun"
         raise UsageError(
             f"{output} holds an unfinished run with other data or settings: "
@@ -94,6 +96,7 @@ def _stage(job: Job, signature: str, checkpoint: Checkpoint) -> str:
     with suppress(OSError, ValueError, KeyError, TypeError):
         record = json.loads((output / RECORD).read_bytes())
         if has_model and (record["signature"], record["minutes"]) == (signature, job.minutes):
+            _check_init(job, record.get("init_revision"))
             return "finished"
     if has_model:
         raise UsageError(
@@ -107,6 +110,22 @@ def _stage(job: Job, signature: str, checkpoint: Checkpoint) -> str:
     return "new"
 
 
+def _init_revision(job: Job) -> str | None:
+    folder = as_folder(job.init) if job.init else None
+    model = find_trained(folder) if folder else None
+    # A run may start from its own folder, which it then replaces.
+    is_other = model and not model.folder.resolve().is_relative_to(job.output.resolve())
+    return model.revision if model and is_other else None
+
+
+def _check_init(job: Job, started_from: str | None) -> None:
+    if started_from and _init_revision(job) not in (None, started_from):
+        raise UsageError(
+            f"{job.init} has changed since {job.output} started from it: "
+            "give --restart to start from it again, or name another folder"
+        )
+
+
 def _begin(
     job: Job, signature: str, team: Team, checkpoint: Checkpoint, stack: ExitStack
 ) -> list[Examples]:
@@ -116,7 +135,8 @@ def _begin(
     corpus = _read(job, settings, most, stack)
     checkpoint.begin()
     settings = planning.prepare(job, settings, origin, corpus, team, checkpoint)
-    checkpoint.write_plan(Plan(signature, asdict(settings), most, origin is not None))
+    plan = Plan(signature, asdict(settings), most, origin is not None, _init_revision(job))
+    checkpoint.write_plan(plan)
     return corpus
 
 
@@ -164,6 +184,7 @@ def _publish(job: Job, plan: Plan, trainer: Trainer) -> TrainedModel:
     seconds = time.monotonic() - trainer.started
     record = {
         "signature": plan.signature,
+        "init_revision": plan.init_revision,
         "minutes": job.minutes,
         "hardware": str(trainer.team),
         "steps": standing.step,

@@ -14,7 +14,7 @@ from dragoman.corpus.fingerprints import essence, fingerprint
 from dragoman.corpus.generalising import generalise
 from dragoman.corpus.monolingual import read_sentences
 from dragoman.corpus.normalising import normalised
-from dragoman.corpus.reading import Direction, read_pairs
+from dragoman.corpus.reading import Direction, TextPair, read_pairs
 from dragoman.errors import UsageError
 from dragoman.statistical.arrays import Array
 from dragoman.statistical.sentences import SentenceWriter
@@ -24,7 +24,6 @@ from dragoman.training.phrase.settings import PhraseSettings
 
 log = logging.getLogger("dragoman")
 
-TextPair = tuple[str, str]
 Item = TypeVar("Item")
 
 # Aligning takes time and memory by the product of the two lengths.

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
-from dragoman.corpus.reading import Direction, merged, open_corpora
+from dragoman.corpus.reading import Direction, TextPair, directions_in, merged, open_corpora
 from dragoman.errors import UsageError
 from dragoman.models.pool import usable_cores
 from dragoman.models.trained import TrainedModel, find_trained, read_trained
@@ -22,7 +22,7 @@ from dragoman.statistical.language_model import LanguageModel
 from dragoman.statistical.system import PhraseSystem
 from dragoman.statistical.tokens import tokenisers
 from dragoman.training.phrase.building import Texts, build
-from dragoman.training.phrase.reading import TextPair, prepared_pairs, read_texts
+from dragoman.training.phrase.reading import prepared_pairs, read_texts
 from dragoman.training.phrase.settings import PhraseSettings
 from dragoman.training.phrase.tuning import FEWEST_SENTENCES, tune
 
@@ -57,7 +57,8 @@ def train_phrase(job: PhraseJob) -> TrainedModel:
     for direction in job.directions:
         merged(corpora, direction)
     _refuse_to_lose_directions(job)
-    devs = _dev_sets(job)
+    in_dev = directions_in(job.dev, job.directions)
+    devs = {each: list(prepared_pairs(job.dev, each, job.settings)) for each in in_dev}
     weights = {direction: _first_weights(job, direction) for direction in job.directions}
     with FolderWriter(job.output, PHRASE_KIND) as writer:
         for done, direction in enumerate(job.directions):
@@ -75,16 +76,6 @@ def _refuse_to_lose_directions(job: PhraseJob) -> None:
             f"{job.output} holds a model for {','.join(lost)}, which would be lost: "
             "add that to --pairs, name another folder, or give --restart"
         )
-
-
-def _dev_sets(job: PhraseJob) -> dict[Direction, list[TextPair]]:
-    corpora = open_corpora(job.dev)
-    covered = [
-        each for each in job.directions if any(None not in c.columns_of(each) for c in corpora)
-    ]
-    # If none is covered, reading one names the languages that are there.
-    wanted = covered or (job.directions if job.dev else ())
-    return {each: list(prepared_pairs(job.dev, each, job.settings)) for each in wanted}
 
 
 def _first_weights(job: PhraseJob, direction: Direction) -> Array:
