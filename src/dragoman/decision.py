@@ -130,6 +130,11 @@ class Decision:
         return bool(self.reasons)
 
     @property
+    def is_cut_short(self) -> bool:
+        """Whether the cost cap or a fault that may pass kept it from a candidate."""
+        return self.capped or any(candidate.interrupted for candidate in self.candidates)
+
+    @property
     def score(self) -> float | None:
         """The judge's score for the translation. None if it is unscored."""
         verdict = self.verdicts.get(self.choice or "")

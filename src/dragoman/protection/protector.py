@@ -13,16 +13,16 @@ class Protector:
     """Thread-safe, and calls no engine. It reads the glossary that the settings name."""
 
     def __init__(self, settings: Settings) -> None:
-        self._glossary = None
+        self.glossary = None
         if settings.glossary:
             from dragoman.protection.glossary import Glossary
 
-            self._glossary = Glossary.load(settings.glossary)
+            self.glossary = Glossary.load(settings.glossary)
 
     def protect(self, segment: Segment, source: Language, target: Language) -> Segment:
         segment = with_codes(segment, source)
-        if self._glossary is None or source == target:
+        if self.glossary is None or source == target:
             return segment
         plain, _ = without_accelerator(composed(segment))
-        terms = (*segment.terms, *self._glossary.terms_in(plain, source, target))
+        terms = (*segment.terms, *self.glossary.terms_in(plain, source, target))
         return replace(segment, terms=tuple(dict.fromkeys(terms)))

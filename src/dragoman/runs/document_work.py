@@ -3,33 +3,27 @@
 import logging
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
-from dragoman.errors import UsageError
-from dragoman.formats.base import Entry
 from dragoman.formats.output import written_whole
 from dragoman.languages import Language, parse_language
 from dragoman.runs.account import Account
+from dragoman.runs.document_history import Histories
 from dragoman.runs.flags import with_flags
-from dragoman.runs.history import FirstHistory, History, KeyedHistory
 from dragoman.runs.lock.contents import Section
-from dragoman.runs.lock.records import Origin, Record, unix
-from dragoman.runs.merging import Comparison
-from dragoman.runs.pairing import NONE
+from dragoman.runs.lock.records import unix
+from dragoman.runs.merging import Merge, plan_merge
 from dragoman.runs.paths import Destination, Unit
+from dragoman.runs.rendering import Renderer, entries_of, is_written
 from dragoman.runs.revisions import check_revisions
 from dragoman.runs.session import Session
 from dragoman.runs.sheet import Outcome, Sheet, exclusions
 from dragoman.runs.sources import Parsed, UnreadableError, naming_errors, read_whole
-from dragoman.runs.steps import State, Step, entry_for
+from dragoman.runs.steps import State, Step
 from dragoman.runs.versions import Version
 from dragoman.runs.work import Work, excerpt
 
 log = logging.getLogger("dragoman")
-Entries = dict[Language, dict[str, Entry]]
 
 
 class DocumentWork(Work):
@@ -38,27 +32,24 @@ class DocumentWork(Work):
     ) -> None:
         super().__init__(session, unit, destination)
         document = source.document
-        self._source = self._base = source
-        # Where the output itself is filled in: what we would have written, and so may call ours.
-        self._ours: Version | None = None
-        self._keyed = document.keyed
-        self._output = self._read_output()
+        self._source, self._keyed = source, document.keyed
+        self._renderer = Renderer(source, destination)
+        self._output = self._renderer.output = self._read_output()
+        self._merge = Merge(rewrites=True)
         # First, since an output's own plural rule decides which forms there are.
         for target in destination.targets if not destination.in_place else ():
             if self._output:
                 document.follow(target, self._output.parsed.document)
         self._segments = {target: document.segments(target) for target in destination.targets}
         self._steps: dict[Language, list[Step]] = {}
-        histories = {target: self._history(target) for target in self._segments}
-        first, history = next(iter(histories.items()))
+        self._histories = Histories(self, source, self._output, self._segments)
         #: None where it has no words.
         self.language = unit.language or document.language
         if self.language is None:
-            excluded = exclusions(unit.files.exclude)
+            excluded, first = exclusions(unit.files.exclude), destination.targets[0]
             kept = [s for s in self._segments[first] if not excluded.match(s.id)]
-            standing = history.standing if history else 0
+            standing = self._histories.standing(first)
             self.language = self.language_of(lambda: kept, standing, len(kept))
-        self._histories = histories
 
     def survey(self) -> None:
         """Work out what there is to do, once the source has been read in its own language."""
@@ -68,7 +59,7 @@ class DocumentWork(Work):
                 self.session,
                 target,
                 segments.__iter__,
-                self._histories[target] or self._first_history(target),
+                self._histories.of(target, self.language),
                 self.recorded.get(target.tag),
                 self.unit.files.exclude,
                 self._keyed,
@@ -87,7 +78,13 @@ class DocumentWork(Work):
             # An empty output counts as none, but it is all that an empty source gives.
             self.rewrites = bool(self._source.data) or not self.is_empty
             return
-        self.rewrites = outdated if in_place else self._compare(self._output, outdated)
+        if in_place:
+            self._merge = Merge(outdated)
+        else:
+            ids = self._histories.ids
+            self._merge = plan_merge(self, self._renderer, self._steps, ids, outdated)
+        self.rewrites = self._merge.rewrites
+        self.conflict = self._merge.lost and excerpt(self._merge.lost)
         same = all(
             step.past.record is not None and step.record[:-1] == step.past.record[:-1]
             for steps in self._steps.values()
@@ -103,6 +100,10 @@ class DocumentWork(Work):
                 for sheet in self.sheets
             )
         )
+
+    @property
+    def _base(self) -> Parsed:
+        return self._merge.base or self._source
 
     def steps(self, sheet: Sheet) -> list[Step]:
         return self._steps[sheet.target]
@@ -128,8 +129,8 @@ class DocumentWork(Work):
         if self.destination.in_place and not self.rewrites:
             data = self._source.data
         else:
-            data = self._render(
-                self._base, {t: self._entries(each) for t, each in outcomes.items()}
+            data = self._renderer.render(
+                self._base, {t: entries_of(each) for t, each in outcomes.items()}
             )
         path = self.destination.path
         if path is None:
@@ -139,7 +140,7 @@ class DocumentWork(Work):
             with written_whole(path) as stream:
                 stream.write(data)
         else:
-            written = self._version(data)
+            written = self._renderer.read(data)
             sections = [
                 self._section(sheet, outcomes[sheet.target], written) for sheet in self.sheets
             ]
@@ -155,7 +156,8 @@ class DocumentWork(Work):
         check_revisions((outcome.step for outcome in outcomes), (entry for _, entry in held))
         frames: dict[str, str] = {}
         if not self.destination.in_place:
-            frames, section.frame = (self._ours or written).frame_digests(sheet.target, self._ids)
+            ours = self._merge.ours or written
+            frames, section.frame = ours.frame_digests(sheet.target, self._histories.ids)
         records = []
         for (step, record, _), (place, entry) in zip(outcomes, held, strict=True):
             if standing is not written:
@@ -167,89 +169,16 @@ class DocumentWork(Work):
             section.add(record)
         return section
 
-    def _compare(self, output: Version, outdated: bool) -> bool:
-        """Whether the output must be written. Notes what of a person's work that would undo."""
-        kept = {
-            t: self._entries([Outcome(s, s.record) for s in steps])
-            for t, steps in self._steps.items()
-        }
-        data = self._render(self._source, kept)
-        if output.same_as(data):
-            return bool(self.wanted)
-        draft = self._version(data)
-        recorded = [
-            name
-            for section in self.recorded.values()
-            for name in (*(record.frame for record in section.records), *section.frame.split()[:1])
-        ]
-        comparison = Comparison(output, draft, self.sheets, self._steps, self._ids)
-        lost, force = comparison.loss(recorded), self.session.options.force
-        if not (outdated or comparison.is_reframed(bool(lost)) or (lost and force)):
-            return False
-        bilingual = self._source.document.bilingual
-        if lost and bilingual and not force and comparison.output_has_every_message():
-            self._base, self._ours = output.parsed, draft
-            return outdated
-        if lost and not force and (base := self._with_additions(comparison, kept, recorded)):
-            self._base, self._ours = base, draft
-            return True
-        if not lost and comparison.is_reformatted():
-            self._source.document.notices.append(
-                f"{self.destination.path} keeps people's text, but takes the source's formatting"
-            )
-        self.conflict = lost and excerpt(lost)
-        return True
-
-    def _with_additions(
-        self, comparison: Comparison, kept: Entries, recorded: Sequence[str]
-    ) -> Parsed | None:
-        """The source with a person's keys and comments, if writing that would lose nothing."""
-        source, target = self._source, self.destination.targets[0]
-        if not self.recorded and self._ids[target].isdisjoint(comparison.output.entries(target)):
-            return None  # It may be some other file, named by mistake.
-        with suppress(UsageError):  # Parts of two layouts need not make a well-formed file.
-            output = comparison.output.parsed.document
-            if document := source.document.with_additions(target, output, self._ids[target]):
-                base = replace(source, document=document)
-                draft = self._version(self._render(base, kept))
-                if not replace(comparison, draft=draft).loss(recorded):
-                    return base
-        return None
-
     def _lacks(self, step: Step) -> bool:
+        """Count a step. True if the output has to change for it."""
         lacks, held = self.tally(step), step.past.held
-        if step.state is State.EXCLUDED and self._entry(Outcome(step, step.record)) is None:
+        if step.state is State.EXCLUDED and not is_written(step.record):
             return lacks and not self._source.document.bilingual
         moved = (
             self._keyed and step.past.record is not None and step.past.record.id != step.segment.id
         )
         unmarked = held is not None and held.needs_review and not step.record.marked
         return lacks or unmarked or (moved and not self.destination.in_place)
-
-    def _entries(self, outcomes: Sequence[Outcome]) -> dict[str, Entry]:
-        return {each.step.segment.id: entry for each in outcomes if (entry := self._entry(each))}
-
-    def _entry(self, outcome: Outcome) -> Entry | None:
-        step, record, _ = outcome
-        untranslated = record.origin is Origin.NONE and record.output == record.source
-        return None if untranslated or record.origin is Origin.EXCLUDED else entry_for(step, record)
-
-    def _render(self, base: Parsed, entries: Entries) -> bytes:
-        data, parsed = base.data, base
-        for target, texts in entries.items():
-            if data is not base.data:
-                parsed = base.as_output(data, base.path, target)
-            if self._output and base is not self._output.parsed:
-                parsed.document.follow(target, self._output.parsed.document)
-            data = parsed.document.render(target, texts)
-        return data
-
-    def _version(self, data: bytes) -> Version:
-        path = self.destination.path or self._source.path
-        parsed = self._source.as_output(
-            data, path.with_suffix(self._source.path.suffix), self.destination.targets[0]
-        )
-        return Version(parsed, self._keyed)
 
     def _read_output(self) -> Version | None:
         path = self.destination.path
@@ -259,7 +188,7 @@ class DocumentWork(Work):
             return None
         try:
             with naming_errors(path):
-                output = self._version(read_whole(path))
+                output = self._renderer.read(read_whole(path))
         except UnreadableError as error:
             self.conflict = f"text that cannot be read ({error})"
             self.is_unreadable = True
@@ -273,53 +202,3 @@ class DocumentWork(Work):
             self.conflict = "a person's translations into another language"
             return None
         return output
-
-    @cached_property
-    def _ids(self) -> dict[Language, set[str]]:
-        """The ids that are ours, in the source or the lock. Any other is part of the frame."""
-        return {
-            target: {s.id for s in segments} | {r.id for r in self._records(target) if r.id}
-            for target, segments in self._segments.items()
-        }
-
-    def _records(self, target: Language) -> list[Record]:
-        return self._all_records.get(target.tag, [])
-
-    @cached_property
-    def _all_records(self) -> dict[str, list[Record]]:
-        tags = {target.tag for target in self._segments}
-        return {tag: list(each.records) for tag, each in self.recorded.items() if tag in tags}
-
-    def _history(self, target: Language) -> History | None:
-        """None for a positional output that the lock does not know."""
-        segments, records, output = self._segments[target], self._records(target), self._output
-        # A table is keyed only while it has a key column, so its records may be of either kind.
-        were_keyed = bool(records[0].id) if records else self._keyed
-        if self._keyed and were_keyed:
-            return KeyedHistory(segments, records, output.entries(target) if output else {})
-        if target.tag not in self.recorded:
-            return None
-        if were_keyed and output:
-            order = {key: place for place, key in enumerate(output.order(target))}
-            records = sorted(records, key=lambda record: order.get(record.id, len(order)))
-        held = output.listed(target) if output else []
-        return self.positional_history(lambda: (s.text for s in segments), records, held)
-
-    def _first_history(self, target: Language) -> History:
-        segments, output = self._segments[target], self._output
-        texts = [segment.text for segment in segments]
-        if output is None:
-            return FirstHistory(texts, [], None)
-        held, ids = output.listed(target), output.order(target)
-        place_of = {key: place for place, key in enumerate(ids)}
-        places = [place_of.get(segment.id, NONE) for segment in segments]
-        pairs = ((s, held[p].text) for s, p in zip(segments, places, strict=True) if p != NONE)
-        # With fewer paragraphs than the source, nothing says which are missing. A table has rows.
-        whole = len(ids) == len(segments) or bool(self._source.document.columns)
-        fits = (
-            whole
-            and place_of.keys() <= self._ids[target]
-            and output.frame(self._ids).in_step_with(Version(self._source, False).frame(self._ids))
-            and self.is_translation(pairs, self.language, target)
-        )
-        return FirstHistory(texts, held, places if fits else None)

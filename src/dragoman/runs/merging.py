@@ -1,76 +1,81 @@
-"""Comparing a document's output with a fresh one, to see what writing that would undo."""
+"""How to write over a document's output without undoing what a person did there."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 
+from dragoman.errors import UsageError
 from dragoman.languages import Language
-from dragoman.runs.lock.records import HUMAN, Origin, unix
-from dragoman.runs.sheet import Sheet
-from dragoman.runs.steps import State, Step
+from dragoman.runs.comparison import Comparison
+from dragoman.runs.rendering import Entries, Renderer, entries_of
+from dragoman.runs.sheet import Outcome
+from dragoman.runs.sources import Parsed
+from dragoman.runs.steps import Step
 from dragoman.runs.versions import Ids, Version
+from dragoman.runs.work import Work
 
 
 @dataclass(frozen=True)
-class Comparison:
-    output: Version
-    # Made from the source, with the translations that are kept.
-    draft: Version
-    sheets: Sequence[Sheet]
-    steps: Mapping[Language, Sequence[Step]]
-    ids: Ids
+class Merge:
+    #: Whether the output has to change.
+    rewrites: bool
+    #: What to splice the translations into, where the source would lose a person's work.
+    base: Parsed | None = None
+    #: With a `base`: what the source alone would have given, and so may be called ours.
+    ours: Version | None = None
+    #: A piece of a person's work that cannot be kept.
+    lost: str | None = None
 
-    def loss(self, recorded: Sequence[str]) -> str | None:
-        """A piece of a person's work that the draft lacks. `recorded` are the lock's frames."""
-        gone: list[str] = []
-        is_table = bool(self.draft.parsed.document.columns)
-        for sheet in self.sheets:
-            if sheet.history.strays:
-                return sheet.history.strays[0]
-            steps = self.steps[sheet.target]
-            ids, texts = [s.segment.id for s in steps], [s.record.output for s in steps]
-            gone += self.ids[sheet.target] - set(ids)
-            if is_table and sheet.section:  # A column that is no longer picked holds our text.
-                made = (r.output for r in sheet.section.records if r.origin is Origin.MACHINE)
-                gone += (Counter(made) - Counter(texts)).elements()
-            elif sheet.keyed and not is_table:
-                # No marker takes the place of a gap, an Android reference or YAML's bare `No`.
-                masked = set(self.output.order(sheet.target))
-                bare = (step.past.held for step in steps if step.segment.id not in masked)
-                gone += (entry.text if entry else "null" for entry in bare)
-            held = self.draft.entries_for(sheet.target, ids, texts)
-            for step, (_, entry) in zip(steps, held, strict=True):
-                is_held = step.past.held is not None and step.state is not State.REVISED
-                is_human = step.record.origin in HUMAN and is_held
-                if is_human and (entry is None or unix(entry.text) != step.record.output):
-                    return step.record.output
-        old, new = self.output.frame(self.ids), self.draft.frame(self.ids)
-        # Between a catalogue's values, signs are only syntax, which each tool writes its own way.
-        return old.lost_in(new, recorded, gone, signs=is_table or not self.sheets[0].keyed)
 
-    def is_reformatted(self) -> bool:
-        """Whether an Office file has been saved by another program, and so may look different."""
-        layout = self.output.frame(self.ids).layout
-        sections = (sheet.section for sheet in self.sheets)
-        return bool(layout) and not any(s and s.frame.endswith(layout) for s in sections)
-
-    def is_reframed(self, has_loss: bool) -> bool:
-        """Whether anything but the segments has changed in the source, such as a price."""
-        for sheet in self.sheets:
-            if sheet.section is None:
-                # With no record, the output is behind only if it has less, and nothing else.
-                old, new = self.output.frame(self.ids), self.draft.frame(self.ids)
-                return not has_loss and new.lost_in(old, (), (), signs=False) is not None
-            frames, last = self.draft.frame_digests(sheet.target, self.ids)
-            recorded = sorted(record.frame for record in sheet.section.records if record.frame)
-            if (last, sorted(frames.values())) != (sheet.section.frame, recorded):
-                return True
-        return False
-
-    def output_has_every_message(self) -> bool:
-        """If so, a bilingual output can be filled in place, and lose nothing."""
-        return all(
-            {(step.segment.id, unix(step.segment.text)) for step in steps}
-            <= {(s.id, unix(s.text)) for s in self.output.parsed.document.segments(target)}
-            for target, steps in self.steps.items()
+def plan_merge(
+    work: Work,
+    renderer: Renderer,
+    steps: Mapping[Language, Sequence[Step]],
+    ids: Ids,
+    outdated: bool,
+) -> Merge:
+    """`outdated` says whether any segment of the output has to change."""
+    source, output, force = renderer.source, renderer.output, work.session.options.force
+    assert output
+    kept = {t: entries_of(Outcome(s, s.record) for s in each) for t, each in steps.items()}
+    data = renderer.render(source, kept)
+    if output.same_as(data):
+        return Merge(bool(work.wanted))
+    draft = renderer.read(data)
+    frames = [
+        name
+        for section in work.recorded.values()
+        for name in (*(record.frame for record in section.records), *section.frame.split()[:1])
+    ]
+    comparison = Comparison(output, draft, work.sheets, steps, ids)
+    lost = comparison.loss(frames)
+    if not (outdated or comparison.is_reframed(bool(lost)) or (lost and force)):
+        return Merge(False)
+    if lost and not force:
+        if source.document.bilingual and comparison.output_has_every_message():
+            return Merge(outdated, output.parsed, draft)
+        target = work.destination.targets[0]
+        # With no record and none of our ids, it may be some other file, named by mistake.
+        is_ours = work.recorded or not ids[target].isdisjoint(output.entries(target))
+        if is_ours and (base := _with_additions(renderer, comparison, kept, frames)):
+            return Merge(True, base, draft)
+    if not lost and comparison.is_reformatted():
+        source.document.notices.append(
+            f"{work.destination.path} keeps people's text, but takes the source's formatting"
         )
+    return Merge(True, lost=lost)
+
+
+def _with_additions(
+    renderer: Renderer, comparison: Comparison, kept: Entries, frames: Sequence[str]
+) -> Parsed | None:
+    """The source with a person's keys and comments, if writing that would lose nothing."""
+    source, target = renderer.source, renderer.destination.targets[0]
+    with suppress(UsageError):  # Parts of two layouts need not make a well-formed file.
+        output = comparison.output.parsed.document
+        if document := source.document.with_additions(target, output, comparison.ids[target]):
+            base = replace(source, document=document)
+            draft = renderer.read(renderer.render(base, kept))
+            if not replace(comparison, draft=draft).loss(frames):
+                return base
+    return None

@@ -65,11 +65,7 @@ class Session:
 
     @cached_property
     def glossary(self) -> "Glossary | None":
-        if not self.settings.glossary:
-            return None
-        from dragoman.protection.glossary import Glossary
-
-        return Glossary.load(self.settings.glossary)
+        return self.protector.glossary if self.settings.glossary else None
 
     @cached_property
     def protector(self) -> "Protector":

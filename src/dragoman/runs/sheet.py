@@ -176,7 +176,7 @@ class Sheet:
             record = blank._replace(origin=Origin.SOURCE, formality="")
         else:
             record = blank._replace(
-                output=text, origin=Origin.MACHINE, unfinished=_was_cut_short(decision)
+                output=text, origin=Origin.MACHINE, unfinished=decision.is_cut_short
             )
         return flagged(record, *decision.reasons) if record.reasons or decision.reasons else record
 
@@ -190,9 +190,3 @@ def exclusions(globs: Sequence[str]) -> re.Pattern[str]:
     under = [glob + rest for glob in globs for rest in ("", "[./#:[]*")]
     literal = [re.escape(name) + r"\Z" for name in globs]
     return re.compile("|".join((*map(fnmatch.translate, under), *literal)) or "(?!)")
-
-
-def _was_cut_short(decision: Decision) -> bool:
-    """A local model would fail in the same way again, but a service may not."""
-    failed = (candidate.engine for candidate in decision.bought if candidate.failure)
-    return decision.capped or any(engine.partition(":")[0] != "local" for engine in failed)
