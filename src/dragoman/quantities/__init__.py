@@ -2,12 +2,14 @@
 
 from dragoman.quantities.comparing import Loss, doubtful_dates, find_losses, invented_quantities
 from dragoman.quantities.reading import Kind, Quantity, find_quantities
+from dragoman.quantities.weekdays import changed_weekdays
 from dragoman.quantities.writing import repair_quantities, written, written_with_symbols
 
 __all__ = [
     "Kind",
     "Loss",
     "Quantity",
+    "changed_weekdays",
     "doubtful_dates",
     "find_losses",
     "find_quantities",

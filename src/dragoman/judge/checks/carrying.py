@@ -8,7 +8,7 @@ from itertools import islice
 
 from dragoman.decision import Fault, Severity
 from dragoman.languages import Language
-from dragoman.quantities import doubtful_dates, find_losses, invented_quantities
+from dragoman.quantities import changed_weekdays, doubtful_dates, find_losses, invented_quantities
 from dragoman.segment import Segment
 from dragoman.terminology import missing_terms
 from dragoman.verbatim import (
@@ -155,6 +155,8 @@ def _quantity_faults(
         yield Fault(Severity.BROKEN if loss.certain else Severity.SUSPECT, loss.reason)
     for quantity in invented_quantities(original, answer, source, target):
         yield Fault(Severity.SUSPECT, f"has {quantity.text}, which the source has not")
+    for day in changed_weekdays(original, answer, source, target):
+        yield Fault(Severity.SUSPECT, f"{day} became another day")
     if source != target:
         yield from (Fault(Severity.DOUBT, doubt) for doubt in doubtful_dates(original, source))
 
