@@ -8,6 +8,7 @@ import time
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 DRAGOMAN = (sys.executable, "-m", "dragoman")
 
@@ -38,6 +39,8 @@ def time_process(
     folder: Path | None = None,
     environment: Mapping[str, str] | None = None,
     statuses: Collection[int] = (0,),
+    stdin: IO[bytes] | None = None,
+    stdout: IO[bytes] | None = None,
 ) -> Finished:
     """Run a command in `folder`, with `environment` added. Any other exit status is an error.
 
@@ -50,8 +53,8 @@ def time_process(
             command,
             cwd=folder,
             env={**os.environ, **(environment or {})},
-            stdin=subprocess.DEVNULL,
-            stdout=output,
+            stdin=stdin or subprocess.DEVNULL,
+            stdout=stdout or output,
             stderr=messages,
         ) as process:
             peak, cpu_seconds = _wait(process)

@@ -1,28 +1,22 @@
 """Many requests, all different: errors, answers to the wrong client, and memory."""
 
-import os
 import tempfile
 from pathlib import Path
 
 from benchmarks.markdown import table
+from benchmarks.plug_in import install_engine
 from benchmarks.serving import mock_engine
 from benchmarks.serving.load import send
 from benchmarks.serving.servers import listening, metric
 from benchmarks.speed.systems import DRAGOMAN
 
-ROOT = Path(__file__).resolve().parents[2]
 _STAGES = 5
 
 
 def measure_endurance(requests: int, clients: int) -> str:
     rows = []
     with tempfile.TemporaryDirectory() as site:
-        info = Path(site, "mock_engine-1.dist-info")
-        info.mkdir()
-        (info / "METADATA").write_text("Metadata-Version: 2.1\nName: mock-engine\nVersion: 1\n")
-        entry = f"[dragoman.engines]\nmock = {mock_engine.__name__}:MockEngine\n"
-        (info / "entry_points.txt").write_text(entry)
-        path = {"PYTHONPATH": os.pathsep.join([site, str(ROOT)])}
+        path = install_engine(Path(site), "mock", mock_engine.MockEngine)
         # The checks alone judge it, as they do a local model's sentences.
         options = ["--port", "0", "--engine", "mock", "--judge", "basic"]
         with listening([DRAGOMAN, "serve", *options], path) as url:

@@ -1,4 +1,4 @@
-"""Starting a server in a new folder, and asking what it has used."""
+"""Starting a server in a project or a new folder, and asking what it has used."""
 
 import os
 import re
@@ -16,13 +16,15 @@ from benchmarks.speed.systems import Command
 
 
 @contextmanager
-def listening(command: Command, environment: Mapping[str, str] | None = None) -> Iterator[str]:
+def listening(
+    command: Command, environment: Mapping[str, str] | None = None, project: Path | None = None
+) -> Iterator[str]:
     """The address that the command prints, on standard error, once it is ready."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "dragoman.toml").touch()
         variables = {**os.environ, **(environment or {})}
         with subprocess.Popen(
-            command, cwd=folder, env=variables, stderr=subprocess.PIPE, text=True
+            command, cwd=project or folder, env=variables, stderr=subprocess.PIPE, text=True
         ) as process:
             assert process.stderr
             try:

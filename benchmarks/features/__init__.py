@@ -1,0 +1,1 @@
+"""Every feature's speed, through each interface that has it, at a usual size and ten times that."""
