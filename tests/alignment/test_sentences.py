@@ -15,9 +15,9 @@ from dragoman.alignment.sentences.aligner import lattice_of
 from dragoman.alignment.sentences.costs import Weights
 from dragoman.alignment.sentences.evidence import Matching
 from dragoman.alignment.sentences.second_look import settle
-from dragoman.alignment.sentences.sides import Side, unit_length
+from dragoman.alignment.sentences.sides import Side
 from dragoman.memory.store import Memory
-from dragoman.models.encoder import EncoderChoice, load_encoder
+from dragoman.models.encoder import EncoderChoice, load_encoder, unit_length
 
 WORDS = np.random.default_rng(0).integers(-100, 100, (3000, 96)).astype(np.int8)
 

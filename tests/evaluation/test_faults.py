@@ -2,7 +2,7 @@
 
 import pytest
 
-from dragoman.evaluation.carried import carried_over
+from dragoman.evaluation.carried import Carried
 from dragoman.evaluation.coverage import coverage, coverage_of_source
 from dragoman.evaluation.lengths import length_groups
 
@@ -67,8 +67,8 @@ def test_numbers_are_compared_by_value_and_names_by_the_reference():
     ]
     poor = ["Wang spent 3 yuan on twelve books.", "It starts at 4:30, see https://a.example/77."]
 
-    assert set(values(carried_over(references, references, "en", sources, "zh")).values()) == {100}
-    assert values(carried_over(poor, references, "en", sources, "zh")) == {
+    assert set(values(Carried("en", references, sources, "zh").score(references)).values()) == {100}
+    assert values(Carried("en", references, sources, "zh").score(poor)) == {
         "numbers": 50,
         "dates": 0,
         "names": 50,
@@ -83,10 +83,10 @@ def test_german_nouns_are_not_names():
     )
     output = "Anna zahlte dem Schneider 1.250,50 für eine Katze."
 
-    found = carried_over([output], [reference], "de", [source], "en")
+    found = Carried("de", [reference], [source], "en").score([output])
 
     assert values(found) == {"numbers": 100, "names": 50}
-    assert values(carried_over([output], [reference], "de")) == {"numbers": 100}
+    assert values(Carried("de", [reference]).score([output])) == {"numbers": 100}
 
 
 def test_lengths_are_in_words_in_any_script():

@@ -8,7 +8,7 @@ import numpy as np
 from dragoman.alignment.base import Alignment, TooLongError, WordAligner, Words
 from dragoman.alignment.linking import Tokens, link_tokens
 from dragoman.languages import Language
-from dragoman.models.encoder import Encoded, Encoder, EncoderChoice, load_encoder
+from dragoman.models.encoder import Encoded, Encoder, EncoderChoice, load_encoder, unit_length
 from dragoman.terminology.words import is_running
 
 # The quality estimator's encoder, so that the two share one download and one copy in memory.
@@ -76,7 +76,7 @@ def _tokens(written: Words, encoded: Encoded) -> Tokens:
     # What a sentence's tokens share says nothing about any one of them, so it is taken out. With
     # two more in the count, a sentence of one token keeps its vector.
     states = encoded.states - encoded.states.sum(0) / (len(owners) + 2)
-    return Tokens(states / np.maximum(np.linalg.norm(states, axis=1, keepdims=True), 1e-9), owners)
+    return Tokens(unit_length(states), owners)
 
 
 def _parts(pairs: Sequence[tuple[Words, Words]]) -> Iterator[list[tuple[Words, Words]]]:

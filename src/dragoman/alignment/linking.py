@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dragoman.alignment.base import Alignment, Link
+from dragoman.models.encoder import Floats
 
-Floats = NDArray[np.float32]
 Indices = NDArray[np.intp]
 
 # Rows are compared a block at a time, so that memory grows only with the texts' length.

@@ -10,6 +10,7 @@ from dragoman.alignment.base import Alignment, TooLongError, Words
 from dragoman.errors import need_extra
 from dragoman.formats.rows import Row, encode_row, read_rows
 from dragoman.languages import Language
+from dragoman.techniques.rows import split_tokens
 
 _ROWS_AT_ONCE = 64
 
@@ -45,8 +46,7 @@ def print_statistical_links(file: Path, data: Sequence[Path]) -> None:
 
 def _jobs(file: Path, check_length: Callable[[Words], object]) -> Iterator[Job]:
     def tokens(row: Row, key: str) -> list[str]:
-        # Only a plain space parts tokens: French keeps a no-break space inside "1 000".
-        found = [sys.intern(token) for token in row.text(key).split(" ") if token]
+        found = list(map(sys.intern, split_tokens(row.text(key))))
         try:
             check_length(found)
         except TooLongError as error:

@@ -97,16 +97,6 @@ class Carried:
         return not _OPENS_SENTENCE.search(line, max(0, start - 8), start)
 
 
-def carried_over(
-    outputs: Sequence[str],
-    references: References,
-    target: Language | str,
-    sources: Sequence[str] | None = None,
-    source: Language | str | None = None,
-) -> dict[str, Scored]:
-    return Carried(target, references, sources, source).score(outputs)
-
-
 @cache
 def _calendar_words(code: str) -> frozenset[str]:
     """Months and days, which English capitalises."""

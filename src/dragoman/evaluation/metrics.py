@@ -21,7 +21,8 @@ __all__ = ["METRICS", "Metrics", "corpus_scores", "difference", "interval"]
 #: One reference's lines, or several references', each with a line for every segment.
 References = Sequence[str] | Sequence[Sequence[str]]
 
-METRICS = ("bleu", "chrf", "ter")
+_FORMULAS = {"bleu": formulas.bleu, "chrf": formulas.chrf, "ter": formulas.ter}
+METRICS = tuple(_FORMULAS)
 _CHINESE = ("Hans", "Hant", "Hani")
 # Written with no spaces between words.
 _RUNNING = ("Thai", "Laoo", "Khmr", "Mymr", "Tibt", "Yiii")
@@ -53,7 +54,7 @@ class Metrics:
         check_counts(systems, streams)
         rows = np.array(list(_statistics(metric, systems, streams)), dtype=np.float64)
         metric.num_refs = len(streams)
-        formula, signature = getattr(formulas, name), str(metric.get_signature())
+        formula, signature = _FORMULAS[name], str(metric.get_signature())
         return [Scored(rows[:, index], formula, signature) for index in range(len(systems))]
 
     def words(self, text: str) -> list[str]:

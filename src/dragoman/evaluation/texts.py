@@ -12,6 +12,7 @@ from dragoman.formats.base import MAX_FILE_BYTES, Reading
 from dragoman.formats.decoding import decode
 from dragoman.formats.text import read_blocks
 from dragoman.languages import Language
+from dragoman.runs.summary import counted
 
 log = logging.getLogger("dragoman")
 
@@ -50,7 +51,7 @@ def read_texts(
     check_equal_lengths({str(path): lines for path, lines in files.items()})
     for path in references:
         if blank := sum(not line.strip() for line in files[path]):
-            log.warning("%s has %s, scored as they are", path, _counted(blank, "empty line"))
+            log.warning("%s has %s, scored as they are", path, counted(blank, "empty line"))
     _note_other_spellings({path: files[path] for path in [*references, *outputs]})
     originals = files[sources] if sources else None
     if originals and source is None:
@@ -67,7 +68,7 @@ def read_texts(
 def system_names(paths: Sequence[Path], given: Sequence[str] = ()) -> list[str]:
     """The names given, or else as much of each path's end as tells them apart."""
     if given and len(given) != len(paths):
-        raise UsageError(f"--names has {len(given)} names for {_counted(len(paths), 'file')}")
+        raise UsageError(f"--names has {len(given)} names for {counted(len(paths), 'file')}")
     if len(set(given)) < len(given):
         raise UsageError("--names has the same name twice")
     if given:
@@ -88,7 +89,7 @@ def check_equal_lengths(files: dict[str, list[str]]) -> None:
             extra = max(lines, wanted, key=len)[min(len(lines), len(wanted)) :]
             hint = "" if "".join(extra).strip() else " (the longer one ends in empty lines)"
             raise UsageError(
-                f"{name} has {_counted(len(lines), 'line')}, but {first} has {len(wanted)}{hint}"
+                f"{name} has {counted(len(lines), 'line')}, but {first} has {len(wanted)}{hint}"
             )
     if not wanted:
         raise UsageError(f"{first} is empty")
@@ -132,9 +133,5 @@ def _note_other_spellings(files: dict[Path, list[str]]) -> None:
                 "%s has %s not in Unicode's form NFC, unlike another file: "
                 "the same letters in two forms count as different",
                 path,
-                _counted(count, "line"),
+                counted(count, "line"),
             )
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"

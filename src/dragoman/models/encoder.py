@@ -45,6 +45,13 @@ class EncoderChoice:
         return name + layers + adapters + ":pooled" * self.pooled
 
 
+def unit_length(vectors: Floats) -> Floats:
+    """Each row scaled to a length of 1, so that products are cosines. Zeros stay zeros."""
+    lengths = np.sqrt((vectors * vectors).sum(-1, keepdims=True))
+    scaled: Floats = vectors / np.maximum(lengths, 1e-9)
+    return scaled
+
+
 def named_encoder(name: str) -> EncoderChoice:
     """A folder is named in full, so that a model trained over it works from anywhere."""
     return EncoderChoice(str(Path(name).resolve()) if Path(name).is_dir() else name)

@@ -23,7 +23,7 @@ from dragoman.techniques.wording import REMEDIES
 
 # The first finds more at the same precision. A user's folder may have only one.
 _ARCHITECTURES = (3, 4)
-_LEAST_PRECISION, _LEAST_MEASURED = 0.8, 30
+_LEAST_PRECISION = 0.8
 # Nearly every unit of a real translation is good, so a confidence must also seldom be reached by
 # good units. Far more seldom for phrases: the models learnt from phrases that were labelled as one
 # unit, which few good literal ones are, and here they are shown every run of words.
@@ -57,7 +57,7 @@ class Advice:
 
 
 @dataclass(frozen=True, slots=True)
-class _Setting:
+class _Thresholds:
     architecture: int
     #: The least confidence for the aligner's own units, and for phrases made of several.
     units: float
@@ -77,37 +77,28 @@ class Adviser:
 
     def threshold(self, source: Language, target: Language) -> float | None:
         """None where no confidence was measured to be mostly right. No encoder is loaded."""
-        setting = self._setting(pair_name(source, target))
-        return setting.units if setting else None
+        thresholds = self._thresholds(pair_name(source, target))
+        return thresholds.units if thresholds else None
 
-    def _setting(self, pair: str) -> _Setting | None:
+    def _thresholds(self, pair: str) -> _Thresholds | None:
         if pair not in self.classifier.pairs:
             return None
-        levels = {each: self.classifier.reliability(pair, each) for each in _ARCHITECTURES}
-        architecture = next((each for each in _ARCHITECTURES if levels[each]), _ARCHITECTURES[0])
+        trained = (each for each in _ARCHITECTURES if self.classifier.reliability(pair, each))
+        architecture = next(trained, _ARCHITECTURES[0])
         if self._least_confidence is not None:
-            return _Setting(architecture, self._least_confidence, self._least_confidence)
+            return _Thresholds(architecture, self._least_confidence, self._least_confidence)
         units, phrases = (
-            min(
-                (
-                    level.confidence
-                    for level in levels[architecture]
-                    if level.precision >= _LEAST_PRECISION
-                    and level.false_alarms <= false_alarms
-                    and level.flagged >= _LEAST_MEASURED
-                ),
-                default=math.inf,
-            )
+            self.classifier.threshold(pair, architecture, _LEAST_PRECISION, false_alarms)
             for false_alarms in (_FALSE_ALARMS_OF_UNITS, _FALSE_ALARMS_OF_PHRASES)
         )
-        return _Setting(architecture, units, phrases) if units <= 1 else None
+        return _Thresholds(architecture, units, phrases or math.inf) if units else None
 
     def advise(
         self, pairs: Iterable[tuple[str | Segment, str]], source: Language, target: Language
     ) -> list[list[Advice]]:
         """Each pair's advice, in the source's order. A text too long to align gets none."""
         remaining = ((as_segment(text), translation) for text, translation in pairs)
-        if not (setting := self._setting(pair_name(source, target))):
+        if not (thresholds := self._thresholds(pair_name(source, target))):
             return [[] for _ in remaining]
         advice = []
         while batch := list(islice(remaining, _PAIRS_AT_ONCE)):
@@ -118,10 +109,10 @@ class Adviser:
                 for units, pair in zip(found, batch, strict=True)
             ]
             asked = [each.unit for units in found for each in units]
-            answers = iter(self.classifier.predict(asked, setting.architecture))
+            answers = iter(self.classifier.predict(asked, thresholds.architecture))
             for units, pair in zip(found, batch, strict=True):
                 judged = zip(units, islice(answers, len(units)), strict=True)
-                advice.append(_chosen([j for j in judged if setting.admits(*j)], *pair))
+                advice.append(_chosen([j for j in judged if thresholds.admits(*j)], *pair))
         return advice
 
 

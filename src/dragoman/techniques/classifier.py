@@ -29,8 +29,6 @@ from dragoman.techniques.rows import Unit
 from dragoman.techniques.sentences import check_unit, read_sides
 from dragoman.techniques.states import StateReader
 
-__all__ = ["PACKAGED", "Classifier", "Level", "Prediction"]
-
 PACKAGED = Path(__file__).with_name("weights")
 
 _UNITS_AT_ONCE = 4096
@@ -134,10 +132,16 @@ class Classifier:
         """Precision by confidence, lowest first. Empty for an architecture that is not trained."""
         return self._describe(pair).reliability.get(str(architecture), ())
 
-    def threshold(self, pair: str, architecture: int, precision: float = 0.7) -> float | None:
-        """The least confidence that was measured to be this precise, if any was."""
+    def threshold(
+        self, pair: str, architecture: int, precision: float = 0.7, false_alarms: float = 1.0
+    ) -> float | None:
+        """The least confidence that was measured to be this precise, if any was.
+
+        At most `false_alarms` of the units that need no change may reach it.
+        """
         for level in self.reliability(pair, architecture):
-            if level.precision >= precision and level.flagged >= _LEAST_FLAGGED:
+            is_right = level.precision >= precision and level.false_alarms <= false_alarms
+            if is_right and level.flagged >= _LEAST_FLAGGED:
                 return level.confidence
         return None
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from rapidfuzz.distance import Indel, JaroWinkler
 
-from dragoman.models.encoder import Floats
+from dragoman.models.encoder import Floats, unit_length
 from dragoman.techniques.sentences import Side
-from dragoman.techniques.states import SideStates, StateReader, unit_length
+from dragoman.techniques.states import SideStates, StateReader
 
 # How many of the main directions describe each of a unit's two neighbours.
 _NEIGHBOUR_WIDTH = 32

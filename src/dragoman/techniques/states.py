@@ -6,7 +6,7 @@ from typing import Protocol
 
 import numpy as np
 
-from dragoman.models.encoder import Encoded, Floats
+from dragoman.models.encoder import Encoded, Floats, unit_length
 from dragoman.techniques.sentences import Side
 
 # In tokens. The encoder was trained on sentences, so a longer text is read a window at a time.
@@ -71,12 +71,6 @@ class StateReader:
             for word, tokens in zip(missing, self._encoder.encode(missing, _WINDOW), strict=True)
         }
         return known
-
-
-def unit_length(vectors: Floats) -> Floats:
-    lengths = np.sqrt((vectors * vectors).sum(-1, keepdims=True))
-    scaled: Floats = vectors / np.maximum(lengths, 1e-6)
-    return scaled
 
 
 def _piece_states(tokens: Encoded, ends: Sequence[int]) -> tuple[Floats, Floats]:

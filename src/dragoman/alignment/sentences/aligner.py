@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from dragoman.alignment.contextual import LABSE, check_length
-from dragoman.alignment.linking import Floats
 from dragoman.alignment.sentences.beads import Bead, Lattice
 from dragoman.alignment.sentences.corridor import Corridor, anchors
 from dragoman.alignment.sentences.costs import Weights
 from dragoman.alignment.sentences.evidence import Matching, gather
 from dragoman.alignment.sentences.second_look import MARGIN, settle
-from dragoman.alignment.sentences.sides import Side, read_side, unit_length
-from dragoman.models.encoder import Encoder, EncoderChoice, load_encoder
+from dragoman.alignment.sentences.sides import Side, read_side
+from dragoman.models.encoder import Encoder, EncoderChoice, Floats, load_encoder, unit_length
 from dragoman.models.hub import HubFaultError, HubRefusedError
 
 log = logging.getLogger("dragoman")

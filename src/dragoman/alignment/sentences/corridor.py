@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dragoman.alignment.linking import Floats, Indices
-from dragoman.alignment.sentences.sides import unit_length
+from dragoman.alignment.linking import Indices
+from dragoman.models.encoder import Floats, unit_length
 
 _MOST_CELLS = 4_000_000
 _RADIUS = 24

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dragoman.alignment.linking import Floats, Indices
+from dragoman.alignment.linking import Indices
 from dragoman.alignment.sentences.evidence import Support
 from dragoman.alignment.sentences.sides import PAUSE
+from dragoman.models.encoder import Floats
 
 # The variance of a translation's length, for each character, as Gale and Church measured it.
 _VARIANCE = 6.8

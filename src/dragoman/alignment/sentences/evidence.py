@@ -8,9 +8,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dragoman.alignment.linking import Floats, Indices
+from dragoman.alignment.linking import Indices
 from dragoman.alignment.sentences.corridor import Corridor
 from dragoman.alignment.sentences.sides import Side
+from dragoman.models.encoder import Floats
 
 LONGEST_RUN = 5
 # The background is taken to have at least this many tokens, even in a document of two lines.

@@ -9,9 +9,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from itertools import islice
 
-from dragoman.alignment.linking import Floats
 from dragoman.alignment.sentences.beads import Bead
-from dragoman.alignment.sentences.sides import unit_length
+from dragoman.models.encoder import Floats, unit_length
 
 #: In log odds: a bead contends if the best chain through it is this close to the best of all.
 MARGIN = 4.0

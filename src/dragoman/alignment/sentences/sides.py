@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from dragoman.alignment.linking import Floats, Indices
-from dragoman.models.encoder import Encoder
+from dragoman.alignment.linking import Indices
+from dragoman.models.encoder import Encoder, Floats, unit_length
 
 _SENTENCES_AT_ONCE = 256
 _WINDOW = 128
@@ -66,8 +66,3 @@ def read_side(sentences: Sequence[str], encoder: Encoder) -> Side:
 def _ending(sentence: str) -> int:
     last = sentence.rstrip(" \"'”’»«“)）」")[-1:]
     return next((kind for kind, marks in enumerate(_ENDINGS) if last in marks), len(_ENDINGS))
-
-
-def unit_length(vectors: Floats) -> Floats:
-    scaled: Floats = vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-9)
-    return scaled

@@ -8,6 +8,7 @@ from pathlib import Path
 from dragoman.evaluation.report.plots import as_svg
 from dragoman.evaluation.report.sections import Cell, Quote, Section
 from dragoman.evaluation.words import WORD, words
+from dragoman.formats.page_language import is_right_to_left
 
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
 
@@ -67,12 +68,7 @@ def _cell(cell: str | Cell) -> str:
 
 
 def _quote(quote: Quote) -> str:
-    from babel.core import Locale, UnknownLocaleError
-
-    try:
-        direction = Locale.parse(quote.language.tag, sep="-").text_direction
-    except (UnknownLocaleError, ValueError):
-        direction = "auto"
+    direction = "rtl" if is_right_to_left(quote.language) else "ltr"
     return (
         f'<tr class="{"output" if quote.score else "given"}">'
         f'<th scope="row"><bdi>{escape(quote.label)}</bdi></th>'

@@ -10,6 +10,7 @@ from dragoman.errors import UsageError
 from dragoman.formats.base import Reading
 from dragoman.formats.decoding import decode
 from dragoman.formats.office.package import Package
+from dragoman.formats.page_language import is_right_to_left
 from dragoman.formats.xlsx.strings import MAX_CELL_CHARACTERS, escaped, unescaped
 from dragoman.formats.xml import FORBIDDEN
 from dragoman.languages import Language
@@ -38,7 +39,6 @@ _GUIDE = (
     "Keep placeholders and tags, such as {name}, %s and <b>, exactly as the source has them.",
     "You may sort, filter and delete rows, and move columns. Keep the Reference column.",
 )
-_RIGHT_TO_LEFT = ("Arab", "Hebr", "Thaa", "Syrc", "Nkoo", "Adlm", "Rohg")
 _YES = {"yes", "y", "x", "ok", "okay", "true", "1", "approve", "approved", "✓", "✔", "☑", "✅"}
 _YES |= {"ja", "oui", "sí", "si", "sim", "да", "是", "はい", "نعم", "wahr", "vrai", "verdadero"}
 _NO = {"no", "n", "nein", "non", "não", "нет", "否", "いいえ", "لا", "reject", "rejected"}
@@ -102,7 +102,7 @@ def _styled(
     from openpyxl.styles import Alignment, Font, PatternFill
 
     cell: Any = WriteOnlyCell(sheet)
-    is_backwards = language is not None and language.writing in _RIGHT_TO_LEFT
+    is_backwards = language is not None and is_right_to_left(language)
     cell.alignment = Alignment(
         vertical="top", wrap_text=column != "Reference", readingOrder=2 if is_backwards else 0
     )

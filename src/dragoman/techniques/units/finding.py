@@ -11,7 +11,6 @@ from dragoman.languages import Language
 from dragoman.segment import Segment, Span
 from dragoman.techniques.rows import Unit
 from dragoman.techniques.units.grouping import (
-    LONGEST_PHRASE,
     PARTICLES,
     Group,
     linked_groups,
@@ -25,6 +24,7 @@ _ONE_SENTENCE = 60
 _COMPACT = 200  # In characters.
 _STOPS = frozenset(".!?。！？")
 
+_NOTHING = Tokens((), (), frozenset())
 T = TypeVar("T")
 
 
@@ -60,20 +60,14 @@ class Found:
 
 
 def source_units(
-    texts: Iterable[str | Segment], source: Language, target: Language, *, phrases: bool = False
+    texts: Iterable[str | Segment], source: Language, target: Language
 ) -> list[list[Found]]:
-    """Each text's words in order, a verb and its particle as one. No model is loaded.
-
-    With `phrases`, every run of up to four words follows, so that units overlap.
-    """
+    """Each text's words in order, a verb and its particle as one. No model is loaded."""
     found = []
     for segment in map(as_segment, texts):
         tokens = tokenise(segment.text, source, segment)
         check_length(tokens.words)
-        words = dict.fromkeys(_words(tokens))
-        groups = [Group(span, ()) for span in words]
-        if phrases:
-            groups += (Group(run, (), is_joined=True) for run in _runs(tokens) if run not in words)
+        groups = [Group(span, ()) for span in _words(tokens)]
         found.append(_located(groups, tokens, _NOTHING, pair_name(source, target)))
     return found
 
@@ -130,9 +124,6 @@ def pair_name(source: Language, target: Language) -> str:
     return f"{source.code}-{target.code}"
 
 
-_NOTHING = Tokens((), (), frozenset())
-
-
 def as_segment(text: str | Segment) -> Segment:
     return Segment(text) if isinstance(text, str) else text
 
@@ -150,12 +141,6 @@ def _words(tokens: Tokens) -> Iterator[tuple[int, ...]]:
                 word = []
             word.append(index)
         yield tuple(word)
-
-
-def _runs(tokens: Tokens) -> Iterator[tuple[int, ...]]:
-    for run in unlinked_runs((), tokens):
-        for length in range(2, LONGEST_PHRASE + 1):
-            yield from (run[start : start + length] for start in range(len(run) - length + 1))
 
 
 def _located(groups: list[Group], source: Tokens, target: Tokens, pair: str) -> list[Found]:
