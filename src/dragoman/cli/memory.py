@@ -2,6 +2,7 @@
 
 import json
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -108,20 +109,24 @@ def search(text: str, as_json: bool, **options: Any) -> None:
 @click.option("--all", "everything", is_flag=True, help="Every entry that the other options allow.")
 @combined(_which_entries, _which_memory)
 def forget(text: str | None, ids: tuple[int, ...], everything: bool, **options: Any) -> None:
-    """Erase the entries whose source or translation is TEXT, and the answers paid for them.
+    """Erase the entries whose source or translation is TEXT, with their answers and review edits.
 
     --containing also erases the text from every other stored answer and candidate.
     """
+    from dragoman.memory.upkeep import Forgotten
+    from dragoman.review.forgetting import forget_edits
+
     selection = _selection(options, text=text, ids=ids)
     if not (text or ids or selection.containing or everything):
         raise click.UsageError("say what to forget: TEXT, --containing, --id or --all")
-    if not (opened := _open_if_any(options)):
-        return
-    with opened:
-        gone = opened.forget(selection)
+    opened = _open_if_any(options)
+    with opened or nullcontext():
+        entries = opened.entries(selection) if opened else ()
+        edits = forget_edits(read_settings(**options), selection, entries)
+        gone = opened.forget(selection) if opened else Forgotten(0, 0, 0)
     say(
         f"forgotten: {_entries(gone.entries)}; stored decisions: {gone.decisions:,}; "
-        f"paid answers: {gone.answers:,}"
+        f"paid answers: {gone.answers:,}; reviewers' edits: {edits:,}"
     )
 
 
@@ -164,8 +169,6 @@ def import_tmx(file: Path, source: str | None, targets: tuple[str, ...], **optio
 @combined(_which_entries, _which_memory)
 def export_tmx(file: Path | None, force: bool, **options: Any) -> None:
     """Write the entries as TMX, except those that need review. Default: to standard output."""
-    from contextlib import nullcontext
-
     from dragoman.formats.output import written_whole
     from dragoman.memory.tmx_export import write_tmx
 

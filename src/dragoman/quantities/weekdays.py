@@ -12,7 +12,7 @@ _CHINESE_DAYS = {
     for number, day in enumerate("一二三四五六日天")
 }
 # German names a night after the day that it leads to, and English after the one that it follows.
-_NIGHT_BEFORE = re.compile(r"\bNacht (?:auf|zum?) ")
+_NIGHT_BEFORE = re.compile(r"\bNacht\w* (?:auf|zum?) ")
 
 
 def changed_weekdays(

@@ -105,6 +105,10 @@ class EditLog:
         assert cursor.lastrowid
         return cursor.lastrowid
 
+    def scrub(self) -> bool:
+        """Leave no old text in the file. False if a reader elsewhere prevents that."""
+        return self._database.scrub()
+
     def close(self) -> None:
         self._database.close()
 
