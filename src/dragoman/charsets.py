@@ -21,6 +21,8 @@ _CODE_PAGES = {
 }
 _BY_LANGUAGE = {code: page for page, codes in _CODE_PAGES.items() for code in codes.split()}
 _BY_SCRIPT = {"Hans": "gb18030", "Hant": "cp950"}
+# Python has these too. They can spell half a character, or take quadratic time.
+_NOT_FOR_FILES = {"idna", "punycode", "raw-unicode-escape", "unicode-escape", "utf-7"}
 _MARKS = {
     codecs.BOM_UTF8: "utf-8",
     codecs.BOM_UTF16_LE: "utf-16-le",
@@ -48,7 +50,8 @@ def believed(declared: str | None, data: bytes) -> str | None:
     except (UsageError, UnicodeError):
         return None
     shows_utf8 = not data.isascii() and is_utf8(data)
-    return None if shows_utf8 or name.startswith(("utf-16", "utf-32")) else name
+    # The declaration was read as ASCII, so it cannot be in UTF-16 or EBCDIC.
+    return None if shows_utf8 or declared.encode(name, "replace") != declared.encode() else name
 
 
 def code_page(language: Language | None) -> str:
@@ -64,7 +67,10 @@ def find_encoding(sample: bytes, language: Language | None, given: str | None = 
     if marked and (given is None or _canonical(given).startswith("utf")):
         return Encoding(marked, byte_order_mark=True)
     if given:
-        return Encoding(_canonical(given))
+        name = _canonical(given)
+        if name == "utf-16":  # Without a mark, Python's decoder wants to be told the byte order.
+            name += "-be" if sample[::2].count(0) > sample[1::2].count(0) else "-le"
+        return Encoding(name)
     if b"\0" not in sample and is_utf8(sample):
         return Encoding()
     from charset_normalizer import from_bytes
@@ -105,6 +111,9 @@ def with_surrogates_joined(text: str) -> str:
 def _canonical(name: str) -> str:
     try:
         b"".decode(name), "x".encode(name)
-    except (LookupError, UnicodeError):
-        raise UsageError(f"unknown encoding {name!r}") from None
-    return codecs.lookup(name).name.replace("utf-8-sig", "utf-8")
+        known = codecs.lookup(name).name
+    except (LookupError, ValueError):
+        known = None
+    if known is None or known in _NOT_FOR_FILES:
+        raise UsageError(f"unknown encoding {name!r}")
+    return known.replace("utf-8-sig", "utf-8")

@@ -1,7 +1,7 @@
 """What is translated, and what it costs: the types that every stage shares."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -93,7 +93,7 @@ class Segment:
         """A translation's prose and this text's codes in turn: the odd items are the codes."""
         if not self.codes:
             return [translation]
-        return _split_at(translation, {code.of(self.text) for code in self.codes})
+        return splitter({code.of(self.text) for code in self.codes})(translation)
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,16 +148,20 @@ def balanced(codes: Sequence[Code]) -> tuple[Code, ...]:
     )
 
 
-def _split_at(text: str, codes: set[str]) -> list[str]:
+def splitter(codes: set[str]) -> Callable[[str], list[str]]:
     """Like `re.split` on the codes, longest first, but no slower when there are thousands."""
     lengths: dict[str, list[int]] = {}
     for first, length in sorted({(code[0], len(code)) for code in codes if code}, reverse=True):
         lengths.setdefault(first, []).append(length)
-    parts, done = [], 0
-    for start, character in enumerate(text):
-        if character in lengths and start >= done:
-            tries = (text[start : start + length] for length in lengths[character])
-            if code := next((code for code in tries if code in codes), None):
-                parts += [text[done:start], code]
-                done = start + len(code)
-    return [*parts, text[done:]]
+
+    def split(text: str) -> list[str]:
+        parts, done = [], 0
+        for start, character in enumerate(text):
+            if character in lengths and start >= done:
+                tries = (text[start : start + length] for length in lengths[character])
+                if code := next((code for code in tries if code in codes), None):
+                    parts += [text[done:start], code]
+                    done = start + len(code)
+        return [*parts, text[done:]]
+
+    return split

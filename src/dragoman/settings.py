@@ -117,6 +117,8 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise UsageError(f"{path}: nested too deeply") from error
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{path}: {error}") from error
+    except ValueError as error:  # Python refuses to read thousands of digits.
+        raise UsageError(f"{path}: a number is too long") from error
 
 
 def load_settings(path: Path) -> Settings:
@@ -185,6 +187,10 @@ def _read_value(hint: Any, value: Any, name: str) -> Any:
         return {
             key: _read_value(arguments[1], item, f"{name}.{key}") for key, item in value.items()
         }
+    if type(value) is int and value.bit_length() > 63:  # TOML's own limit.
+        raise UsageError(f"setting {name!r} is too large")
+    if type(value) is hint is str and "\0" in value:
+        raise UsageError(f"setting {name!r} holds a NUL character")
     if type(value) is hint or (hint is float and type(value) is int):
         return value
     raise UsageError(f"setting {name!r} must be {_TYPE_NAMES[hint]}, not {value!r}")

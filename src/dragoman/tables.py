@@ -12,15 +12,14 @@ from dragoman.segment import Span
 
 # The rarer in prose, the earlier: that order breaks ties.
 SEPARATORS = "\t;|,"
+MAX_COLUMNS = 100_000
 _SAMPLE_ROWS = 200
 _MOST_TITLE_ROWS = 20
 _DECLARATION = re.compile(r'"?sep=([^\r\n"])"?[\t;|,]*(?:\r\n?|\n|\Z)', re.IGNORECASE)
 _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n)?")
 _LINE_END = re.compile(r"\r\n?|\n")
 _YEAR = re.compile(r"(?:19|20)\d\d")
-_VALUE = re.compile(
-    r"\W{0,3}\d[\d\W]*|[A-Z]+[-_]?\d{3,}[-\w]*|[A-Z]+-\d+|https?://\S+|\S+@\S+\.\w+"
-)
+_VALUE = re.compile(r"\W{0,3}\d[\d\W]*|[A-Z]+[-_]?\d{3}[-\w]*|[A-Z]+-\d+|https?://\S+|\S+@\S+\.\w+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,12 +156,14 @@ def _filled_rows(text: str, separator: str, position: int) -> Iterator[Row]:
         assert plain is not None
         start = position
         if '"' not in plain[1]:
-            cells = plain[1].split(separator)
+            cells = plain[1].split(separator, MAX_COLUMNS)
             starts = list(accumulate((len(cell) + 1 for cell in cells), initial=position))
             position, lines = plain.end(), 1
         else:
             cells, starts, position = _quoted_row(text, position, cell_pattern)
             lines = 1 if position == plain.end() else len(_LINE_END.findall(text, start, position))
+        if len(cells) > MAX_COLUMNS:
+            raise UsageError(f"line {line} has over {MAX_COLUMNS:,} cells")
         if "".join(cells).strip():
             yield Row(line, cells, starts)
         line += lines
@@ -176,7 +177,7 @@ def _quoted_row(
         quoted, bare, more = match.groups()
         cells.append(bare if quoted is None else quoted.replace('""', '"'))
         starts.append(position)
-        if not more:
+        if not more or len(cells) > MAX_COLUMNS:
             starts.append(position + len(match[0].rstrip("\r\n")) + 1)
             return cells, starts, match.end()
         position = match.end()

@@ -23,7 +23,7 @@ from dragoman.headings import from_header, language_columns, table_encoding
 from dragoman.languages import Language, closest, parse_language, parse_pair
 from dragoman.tables import read_table
 
-_SAMPLE_LINES = 2000
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 2000, 2_000_000
 _QUOTED_CELL = re.compile(r'"(?:[^"]|"")*+"')
 
 TextPair = tuple[str, str]
@@ -215,7 +215,7 @@ def _open_table(path: Path) -> Corpus:
     try:
         blocks = partial(read_blocks, path)
         encoding = table_encoding(_head(blocks()) + telling_sample(blocks()), likely)
-        lines = list(islice(decoded_lines(blocks(), encoding, SAVE_AS_UTF_8), _SAMPLE_LINES))
+        lines = _first_lines(decoded_lines(blocks(), encoding, SAVE_AS_UTF_8))
         if not "".join(lines).strip():
             raise UsageError("the corpus is empty")
         # Only the head is read as a whole table, since a cut may fall inside a quoted cell.
@@ -247,6 +247,15 @@ def _open_table(path: Path) -> Corpus:
             raise UsageError(f"{path}: {error}") from error
 
     return Corpus(str(path), tuple(columns.values()), rows)
+
+
+def _first_lines(lines: Iterable[str]) -> list[str]:
+    sample, size = [], 0
+    for line in islice(lines, _SAMPLE_LINES):
+        sample.append(line)
+        if (size := size + len(line)) > _SAMPLE_CHARACTERS:
+            break
+    return sample
 
 
 def _head(blocks: Iterator[bytes]) -> bytes:

@@ -48,7 +48,7 @@ class CsvTable(TableDocument[CellText]):
         source = self._source.text
         replacements = []
         for _, cell, content in self._prose:
-            text = content.render(entries)
+            text = content.render(entries).replace("\0", "")
             if text != content.text:
                 row = self._rows[cell.row]
                 span = row.span(cell.column)

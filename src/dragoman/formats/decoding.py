@@ -20,6 +20,8 @@ def decode(data: bytes, reading: Reading, declared: str | None = None) -> tuple[
     except UnicodeDecodeError as error:
         before = data[: error.start].decode(encoding.name, errors="replace")
         raise malformed(before, len(before), f"not {encoding.name}: give --encoding") from None
+    if "\0" in text:
+        raise malformed(text, text.index("\0"), "this is a binary file, not text")
     return text.removeprefix("\ufeff") if encoding.byte_order_mark else text, encoding
 
 

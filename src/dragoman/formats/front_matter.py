@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from dragoman.charsets import with_surrogates_joined
 from dragoman.formats.base import MAX_NESTING
 from dragoman.formats.decoding import malformed
 from dragoman.formats.page_language import covers
@@ -14,7 +15,7 @@ from dragoman.languages import Language, find_language
 _BLOCK = re.compile(
     r"(---|\+\+\+)[ \t]*(?:\r\n?|\n)(.*?)(?<![^\r\n])(?:\1|\.\.\.)[ \t]*(?![^\r\n])", re.DOTALL
 )
-_STARTS_AS_DATA = re.compile(r"(?:\s*+#[^\r\n]*+)*+\s*+(?:\Z|\[|[\"']?[\w .-]+[\"']?[ \t]*[:=])")
+_STARTS_AS_DATA = re.compile(r"(?:\s*+#[^\r\n]*+)*+\s*+(?:\Z|\[|[\"']?[\w .-]++[\"']?[ \t]*+[:=])")
 _TOML_ENTRY = re.compile(
     r"""^[ \t]*(?:(?P<table>\[)|(?P<key>[\w-]+)[ \t]*=[ \t]*"""
     r"""(?P<value>"{3}.*?"{3}|'{3}.*?'{3}|"(?:\\.|[^"\\\n])*+"|'[^'\n]*+'))""",
@@ -96,7 +97,7 @@ def _yaml_fields(text: str, start: int, end: int) -> Iterator[_Field]:
                 if key is not None and value and not event.anchor and not event.tag:
                     written = text[at : start + event.end_mark.index].rstrip()
                     if event.style or (written.lower() not in _NOT_STRINGS and _has_word(value)):
-                        yield _Field(key, value, at, at + len(written))
+                        yield _Field(key, with_surrogates_joined(value), at, at + len(written))
                 key = value if key is None else None
             if isinstance(event, yaml.CollectionStartEvent):
                 is_mapping = is_mapping if depth else isinstance(event, yaml.MappingStartEvent)
@@ -109,6 +110,8 @@ def _yaml_fields(text: str, start: int, end: int) -> Iterator[_Field]:
         at = start + (mark.index if mark else getattr(error, "position", 0))
         cause = getattr(error, "problem", None) or "it holds a control character"
         raise malformed(text, at, f"the front matter is not YAML: {cause}") from None
+    except (ValueError, OverflowError):
+        raise malformed(text, start, "an escape in the front matter names no character") from None
 
 
 def _has_word(value: str) -> bool:

@@ -1,6 +1,5 @@
 """Text with inline markup: from the pieces that a parser finds to segments, and back."""
 
-import re
 from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -8,7 +7,7 @@ from functools import partial
 from typing import Literal, NamedTuple
 
 from dragoman.formats.base import Entry
-from dragoman.segment import Code, Segment
+from dragoman.segment import Code, Segment, splitter
 
 
 class Piece(NamedTuple):
@@ -109,13 +108,13 @@ class Passage:
         """Prose that reads like one of the codes, such as `&lt;b&gt;`, gets a code of its own."""
         codes = {piece.text for piece in self.pieces if piece.role != "text"}
         firsts = {code[0] for code in codes}
-        pattern = None
+        split = None
         for piece in self.pieces:
             if piece.role != "text" or firsts.isdisjoint(piece.text):
                 yield piece
                 continue
-            pattern = pattern or re.compile(f"({'|'.join(map(re.escape, sorted(codes)))})")
-            for index, part in enumerate(pattern.split(piece.text)):
+            split = split or splitter(codes)
+            for index, part in enumerate(split(piece.text)):
                 if index % 2:
                     spelled = f"&#{ord(part[0])};{part[1:]}"
                     self._literals[spelled] = part

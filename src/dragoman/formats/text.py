@@ -142,6 +142,8 @@ def decoded_lines(
         except UnicodeDecodeError as error:
             number = done + 1 + error.object[: error.start].count(b"\n")
             raise UsageError(f"line {number} is not {encoding.name}: {remedy}") from None
+        except UnicodeError:  # UTF-32 with no byte order mark.
+            raise UsageError(f"line 1 is not {encoding.name}: {remedy}") from None
         if "\0" in text:
             raise UsageError("this is a binary file, not text")
         lines = io.StringIO(text if done else text.removeprefix("\ufeff"), newline="").readlines()

@@ -19,6 +19,8 @@ from dragoman.segment import Code
 
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 CONTEXT, ORIGIN = "x-dragoman-context", "x-dragoman-origin"
+#: A unit is held whole, with whatever stands between it and the one before.
+MAX_UNIT_ELEMENTS = 100_000
 _ROLES: dict[str, Literal["alone", "open", "close"]] = {
     **dict.fromkeys(("ph", "it", "ut"), "alone"),
     "bpt": "open",
@@ -68,9 +70,14 @@ class TmxReader:
                 )
                 if _name(root := next(events)[1]) != "tmx":
                     raise UsageError(f"{self.path} is not TMX: it begins with <{_name(root)}>")
+                held = 0
                 for event, element in events:
+                    if (held := held + (event == "start")) > MAX_UNIT_ELEMENTS:
+                        where = f"{self.path}: line {element.sourceline}"
+                        raise UsageError(f"{where}: a unit has over {MAX_UNIT_ELEMENTS:,} elements")
                     if event == "end" and _name(element) in ("header", "tu"):
                         yield element
+                        held = 0
                         element.clear()
                         while element.getprevious() is not None:
                             del element.getparent()[0]

@@ -15,7 +15,7 @@ from dragoman.runs.inputs import kind_of
 from dragoman.runs.sources import Parsed, detect, naming_errors, read_whole, reread
 from dragoman.segment import Segment
 
-_LIST_INDEX = re.compile(r"(?:^|(?<=\.))\d+(?=\.|$)")
+_LIST_INDEX = re.compile(r"(?:^|(?<=\.))\d{1,9}(?=\.|$)")
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,9 @@ _PRESENTING = re.compile(
 )
 _BARE_LABEL = re.compile(rf"{_ASSENT}(?:, \w+ \w+)?|output|answer|result|response|target", re.I)
 _DECORATION = " \t*_#>:：.!！。-—=([（)]）"
-_BRACKETED_END = re.compile(r"\s*[*_]*[(\[（]([^()\[\]（）]{1,400})[)\]）][*_.]*$")
+_BRACKETED_END = re.compile(
+    r"(?<!\s)\s*+(?:(?<![*_])[*_]++)?[(\[（]([^()\[\]（）]{1,400})[)\]）][*_.]*+$"
+)
 _SENTENCE_END = re.compile(r"[.!?][\"”“»)]?\s+(?=\S)|[。！？।]\s*(?=\S)")
 _OR = r"(?:or|oder|ou|o|или|或者?|または)"
 _OTHER_CHOICE = re.compile(rf"\s/\s|[(（]{_OR}[\s:：]|[\"”“»」],? ?{_OR} ?[\"„“«「]|\s{_OR}:", re.I)
@@ -40,6 +42,8 @@ _FORMULA_WORD = re.compile(
     "the|of|is|in|into|to|final|text|sentence|version|would|be|auf|en|em|на", re.IGNORECASE
 )
 _LONGEST_PREAMBLE = 150
+# Each round reads the whole answer, and may take off only one line.
+_MOST_ROUNDS = 20
 
 
 class ChatterError(DragomanError):
@@ -49,11 +53,15 @@ class ChatterError(DragomanError):
 def extract_translation(answer: str, request: Request) -> str:
     """The translation in `answer`, without the remarks around it."""
     remarks = _Remarks(request)
-    text, before = answer.strip(), None
-    while text != before:
+    text = answer.strip()
+    for _ in range(_MOST_ROUNDS):
         before = text
         for remove in (remarks.drop_lines, remarks.drop_label, remarks.drop_closing_note):
             text = remove(unwrap(text, request.text)).strip()
+        if text == before:
+            break
+    else:
+        raise ChatterError("the answer has remarks in it")
     if has_stray_markup(text, request.text):
         raise ChatterError("the answer has markup that the source lacks")
     if doubt := remarks.doubt(text):

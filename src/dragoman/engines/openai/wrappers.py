@@ -2,10 +2,10 @@
 
 import re
 
-_FENCED = re.compile(r"(`{3,}|~{3,})(?:[\w+-]*[ \t]*\r?\n)?(.*?)\1", re.DOTALL)
+_FENCED = re.compile(r"(`{3,20}|~{3,20})(?:[\w+-]*[ \t]*\r?\n)?(.*?)\1", re.DOTALL)
 _MATERIAL = "context|nearby|examples|glossary|analysis|advice"
 _TAG_NAMES = rf"source\d*|{_MATERIAL}|draft|translation|translated_text|target|text|answer|output"
-_TAGGED = re.compile(rf"<(?!{_MATERIAL})(\w+)>(.*)</\1>", re.DOTALL | re.IGNORECASE)
+_TAGGED = re.compile(rf"<(?!{_MATERIAL})(\w{{1,40}})>(.*)</\1>", re.DOTALL | re.IGNORECASE)
 _END_TAG = re.compile(r"(?:</source\d*>|<\|\w+\|>|</s>|<end_of_turn>)$", re.IGNORECASE)
 _MARKUP = re.compile(rf"```|~~~|</?(?:{_TAG_NAMES})>|<\|\w+\|>|^\{{\s*\"\w+\"\s*:", re.IGNORECASE)
 _ANY_TAG = re.compile(r"</?[a-zA-Z][^<>]{0,80}>")

@@ -167,8 +167,8 @@ def _is_blank(nodes: Nodes) -> bool:
 
 def _lead(choice: Choice, index: int) -> str:
     """The space before a branch: the first may be set differently from the rest."""
-    branches = list(choice.branches.values())
-    return branches[0].lead if index == 0 else branches[-1].lead
+    branches = choice.branches.values()
+    return next(reversed(branches) if index else iter(branches)).lead
 
 
 def _ways_through(nodes: Nodes) -> int:

@@ -28,6 +28,8 @@ _NEEDS_QUOTES = {
     False: re.compile(r"[{}](?:\w*[{}]|')*|'+"),
     True: re.compile(r"[{}#](?:\w*[{}#]|')*|'+"),
 }
+# Readers that know no quoting have no way to show a brace, and take a number sign as it is.
+_LOOK_ALIKES = str.maketrans("{}", "｛｝")
 
 
 class IcuError(ValueError):
@@ -183,9 +185,11 @@ def _quote(text: str, dialect: Dialect, in_plural: bool, is_last: bool) -> str:
     def spell(match: re.Match[str]) -> str:
         run, following = match[0], text[match.end() : match.end() + 1]
         doubled = run.replace("'", "''")
+        if not dialect.quotes:
+            return run.translate(_LOOK_ALIKES)
         if run[0] != "'":
             return f"'{doubled}'"
         is_plain = len(run) == 1 and (following not in "{}#|<>" if following else is_last)
-        return run if not dialect.quotes or (is_plain and not dialect.doubles) else doubled
+        return run if is_plain and not dialect.doubles else doubled
 
     return _NEEDS_QUOTES[in_plural].sub(spell, text)

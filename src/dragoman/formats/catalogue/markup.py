@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator
 
 from dragoman.errors import UsageError
 from dragoman.formats import xml
-from dragoman.formats.catalogue.pieces import Inline, Piece, Pieces, joined, marked
+from dragoman.formats.catalogue.pieces import Inline, Piece, Pieces, joined
 from dragoman.formats.xml import Element
+from dragoman.segment import splitter
 
 # A file's own entity, or what must be passed over so as not to find one in it.
 _ENTITY = re.compile(
-    r"<!\[CDATA\[.*?]]>|<!--.*?-->|(&(?!(?:lt|gt|amp|quot|apos);)[^#;][^;]*;)", re.DOTALL
+    r"<!\[CDATA\[.*?]]>|<!--.*?-->|<\?.*?\?>|(&(?!(?:lt|gt|amp|quot|apos);)[^#;][^;]*;)", re.DOTALL
 )
 _ONE_CDATA = re.compile(r"\s*(?:<!\[CDATA\[(?:(?!]]>).)*+]]>)+\s*", re.DOTALL)
 
@@ -23,11 +24,12 @@ def read_content(element: Element, is_opaque: Callable[[Element], bool]) -> Piec
     if not tags or not prose:
         return pieces
     # Text that reads like one of the tags must not be written back as that tag.
+    split = splitter(tags)
     return tuple(
-        Inline(xml.escape(piece.text))
-        if isinstance(piece, Inline) and piece.kind == "text"
-        else piece
-        for piece in marked(pieces, re.compile("|".join(map(re.escape, sorted(tags)))))
+        Inline(xml.escape(str(part))) if index % 2 else part
+        for piece in pieces
+        for index, part in enumerate(split(piece) if isinstance(piece, str) else [piece])
+        if part
     )
 
 

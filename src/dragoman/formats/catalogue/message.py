@@ -148,7 +148,7 @@ class Message:
         # Android wraps it in an element.
         return tuple(
             replace(piece, example=example)
-            if isinstance(piece, Inline) and re.sub("<[^>]*>", "", piece.text) == placeholder
+            if isinstance(piece, Inline) and re.sub("<[^<>]*>", "", piece.text) == placeholder
             else piece
             for piece in pieces
         )

@@ -33,7 +33,8 @@ _DATA_KEYS = frozenset(
     "colour format currency timezone version method target template values".split()
 )
 _LIMIT = re.compile(
-    r"(?:char(?:acter)?[ _-]?limit|max(?:imum)?[ _.-]?len(?:gth)?)\s*(?:[:=]|is|of)?\s*(\d{1,6})\b"
+    r"(?:char(?:acter)?[ _-]?limit|max(?:imum)?[ _.-]?len(?:gth)?)"
+    r"\s*+(?:[:=]|is|of)?\s*+(\d{1,6})\b"
     r"|(?:max(?:imum|\.)?(?: of)?|at most|up to|no more than|limit(?:ed to)?):?\s*(\d{1,6})\s*char"
     r"|\b(\d{1,6})\s*char(?:acter)?s?\.? (?:max|or (?:less|fewer)|limit)",
     re.IGNORECASE,

@@ -44,7 +44,7 @@ class Style:
             if self.mark == "'" and "\n" not in text:
                 return "'" + text.replace("'", "''") + "'"
         spelled = json.dumps(text, ensure_ascii=False)
-        comment = re.search(r"\s+#.*", self.header)
+        comment = re.search(r"(?<!\s)\s+#.*", self.header)
         escaped = _NEEDS_ESCAPE.sub(lambda match: f"\\u{ord(match[0]):04x}", spelled)
         return escaped + (comment[0] if comment else "")
 

@@ -57,7 +57,7 @@ TEMPLATE = (
     r"|\{\#(?:[^#{\n\0]|\#(?!\})|\{(?!\#))*+\#\}"
     r"|<%(?:[^%<\0]|%(?!>)|<(?!%))*+%>"
     r"|<\?(?:[^?<\0]|\?(?!>)|<(?!\?))*+\?>"
-    r"|\$\{[^{}\n\0]*+\}"
+    r"|\$\{(?!%)[^{}\n\0]*+\}"
 )
 # Statements keep their order, so they end a segment. Expressions are words in it.
 STATEMENT = re.compile(

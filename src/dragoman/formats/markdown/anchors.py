@@ -8,7 +8,7 @@ from html import escape
 from urllib.parse import unquote
 
 _OWN_TARGET = re.compile(r"""(?:\b(?:id|name)=["']?|\{:?\s*#)([^\s"'>}]+)""")
-_FRAGMENT = re.compile(r"""(?:\]\(\s*<?|\]:\s*<?|href=["']?)[^\s#()<>"':]*#([^\s)>"']+)""")
+_FRAGMENT = re.compile(r"""(?:\]\(\s*<?|\]:\s*<?|href=["']?)[^\s#()<>"':]{0,300}+#([^\s)>"']+)""")
 
 
 def lost_anchors(

@@ -19,7 +19,10 @@ _LINE = re.compile(r"([^\r\n]*)(?:\r\n?|\n|\Z)")
 # Other dialects' syntax, respelled as the CommonMark that has the same shape, line for line.
 _RESPELLINGS = (
     (re.compile(r"^( {0,3})\[\^[^\]\s]+\]:[ \t]*", re.MULTILINE), r"\1-   "),
-    (re.compile(r'^( *)(?:!!!|\?\?\?\+?) +[\w -]+?(?: "(.*)")? *$', re.MULTILINE), r"\1-   # \2"),
+    (
+        re.compile(r'^( *)(?:!!!|\?\?\?\+?)(?: ++[\w-]++)++(?: ++"(.*)")? *+$', re.MULTILINE),
+        r"\1-   # \2",
+    ),
     (re.compile(r"^( *):{3,}.*$|^( *)\*\[[^\]\n]+\]:.*$", re.MULTILINE), r"\1\2***"),
 )
 _VERBATIM = re.compile(

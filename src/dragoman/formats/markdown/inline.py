@@ -26,7 +26,7 @@ _TEMPLATE = re.compile(TEMPLATE)
 # Footnote references, wiki links, formulas, emoji by name, and lists of attributes.
 _VERBATIM = re.compile(
     rf"\[\^[^\]\[\s]+\](?!\()|\[\[[^\]\[\n]+\]\](?![(\[])|{_MATH}|(?<![\w:]):[a-z+][a-z0-9_+-]*:(?!\w)"
-    r"|(?<=[)\]])\{:?\s*[#.\w][^{}\n]*[=.#][^{}\n]*\}"
+    r"|(?<=[)\]])\{:?\s*+[#.\w][^{}\n=.#]*+[=.#][^{}\n]*+\}"
 )
 _ADDRESS = re.compile(r"(?:https?://|\bwww\.)[!#-'+-;=?-Z^_a-z~]*[#$%&+/-9=@-Za-z-]")
 _TITLE = re.compile(r"""\s(?:"((?:\\.|[^"\\])*+)"|'((?:\\.|[^'\\])*+)')\s*\)\Z""", re.DOTALL)

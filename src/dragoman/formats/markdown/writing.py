@@ -70,7 +70,9 @@ class MarkdownWriter:
         return piece.role != "close" and self.source[piece.start] in "*_~[!"
 
     def in_block(self, written: str) -> str:
-        return written.replace("|", "\\|") if self.block.kind == "cell" else written
+        # With a bar in it, a heading above a line of dashes would be read as a table.
+        bar = {"cell": "\\|", "underlined": "&#124;"}.get(self.block.kind, "|")
+        return written.replace("|", bar)
 
     def _reads_back(self, passage: Passage, pieces: list[Piece], parts: list[str]) -> bool:
         """Marks of emphasis work only beside some characters, and code spans can run together."""

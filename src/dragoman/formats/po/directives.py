@@ -42,7 +42,9 @@ def fits(source: str, translation: str, flags: Collection[str], *, is_rare: bool
         if not (has_named <= named if is_rare else has_named == named):
             return False
         # Numbered arguments may not skip one.
-        numbers = sorted({int(m[1]) for name in has_named if (m := re.match(r"%(\d+)\$", name))})
+        numbers = sorted(
+            {int(m[1]) for name in has_named if (m := re.match(r"%(\d{1,9})\$", name))}
+        )
         if is_rare and numbers != list(range(1, len(numbers) + 1)):
             return False
     return True

@@ -31,6 +31,13 @@ class Grid:
                 self._columns[column][index] = value
         self._all = sorted({*self._header, *self._columns})
         self._repeats = Counter(self._header.values())
+        self._by_header: dict[str, list[int]] = defaultdict(list)
+        self._by_name: dict[str, list[int]] = defaultdict(list)
+        for column in self._all:
+            if column in self._header:
+                self._by_header[self._header[column].casefold()].append(column)
+            for name in {column_letter(column), self.name(column)}:
+                self._by_name[name].append(column)
         self.picked: list[int] = []
         self._keys: list[int] = []
 
@@ -53,8 +60,7 @@ class Grid:
         wanted = " ".join(wanted.split())
         if wanted.casefold().startswith(self.prefix.casefold()):
             wanted = wanted[len(self.prefix) :]
-        by_header = [c for c, name in self._header.items() if name.casefold() == wanted.casefold()]
-        return by_header or [c for c in self._all if wanted in (column_letter(c), self.name(c))]
+        return self._by_header.get(wanted.casefold()) or self._by_name.get(wanted, [])
 
     def pick(self, columns: Sequence[int] | None) -> None:
         """Take the given columns, or else those of prose."""
@@ -89,9 +95,7 @@ class Grid:
 
     def _find_keys(self) -> list[int]:
         """A row is named by the first of these that it fills: a variant may have no SKU."""
-        free = [
-            column for column in self._all if self._columns[column] and column not in self.picked
-        ]
+        free = sorted(set(filter(self._columns.get, self._all)).difference(self.picked))
         ranks = {column: prose.key_rank(self._header.get(column, "")) for column in free}
         if named := sorted((rank, column) for column, rank in ranks.items() if rank is not None):
             return [column for _, column in named]

@@ -46,7 +46,7 @@ _LETTER = re.compile(r"[^\W\d_]")
 _NEVER_PROSE = re.compile(
     r"=.*"  # a formula
     r"|[+@-][A-Za-z.]+\(.*"
-    r"|(?:[a-z]+://|www\.|mailto:)\S+(?:,\s*[a-z]+://\S+)*|[!-?A-~]+@[\w.-]+"
+    r"|(?:[a-z]+://|www\.|mailto:)\S++(?:(?<=,)\s++[a-z]++://\S++)*+|[!-?A-~]+@[\w.-]+"
     r"|(?=[!-~]*[\d_])(?!\d+-[^\W\d]{3,}$|<)[!-~]+"  # a code, a date or a figure with its unit
     r"|/[!-~]+|[\w./\\-]+\.(?i:jpe?g|png|gif|webp|svg|pdf|html?|mp4|zip)"
     r"|(?:[A-Z]{3}|[A-Z]{0,2}[^\w\s]) ?\d[\d\s.,'’-]*|\d[\d\s.,'’-]* ?(?:[A-Z]{3}|zł|kr|Kč|元|円)"

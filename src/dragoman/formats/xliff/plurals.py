@@ -14,7 +14,7 @@ from dragoman.segment import Span
 
 _NUMBERED = re.compile(r"(.*\[)(\d)(])")
 # From a string catalogue, and from a .stringsdict file.
-_NAMED = re.compile(rf"(.*\|==\|.*plural\.|/.*:dict/)({'|'.join(CATEGORIES)})(|:dict/:string)")
+_NAMED = re.compile(rf"((?>.*?\|==\|).*plural\.|/.*:dict/)({'|'.join(CATEGORIES)})(|:dict/:string)")
 
 
 @dataclass(frozen=True, slots=True)

@@ -87,8 +87,9 @@ class Unit(ABC):
         if is_waiting and pieces in (source, as_written):
             return ()
         tags = {_identity(piece): piece for piece in source if isinstance(piece, Inline)}
+        own = set(source)
         return tuple(
-            p if isinstance(p, str) or p in source else tags.get(_identity(p), p) for p in pieces
+            p if isinstance(p, str) or p in own else tags.get(_identity(p), p) for p in pieces
         )
 
 
@@ -190,7 +191,7 @@ def _unwrapped(text: str, is_first: bool, is_last: bool) -> str:
 
 
 def _identity(tag: Inline) -> str:
-    match = re.match(r"""<([\w:]+)[^>]*?\sid\s*=\s*["']([^"']*)""", tag.text)
+    match = re.match(r"""<([\w:]++)[^>]*?\sid\s*=\s*["']([^"']*)""", tag.text)
     return f"{match[1]} {match[2]} {tag.role}" if match else tag.text
 
 

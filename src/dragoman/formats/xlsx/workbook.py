@@ -7,7 +7,7 @@ from pathlib import PurePath
 
 from dragoman.errors import UsageError
 from dragoman.formats import xml
-from dragoman.formats.base import Entry, Reading
+from dragoman.formats.base import MAX_FILE_BYTES, Entry, Reading
 from dragoman.formats.office.package import Package
 from dragoman.formats.passages import Edit, splice
 from dragoman.formats.spliced import notify
@@ -33,7 +33,7 @@ class Workbook(TableDocument[CellString]):
         )
         self._strings = self._package.parse(self._strings_member) if self._strings_member else None
         elements = self._strings.find_all("si") if self._strings else []
-        shared = SharedStrings(elements, [*map(text_of, elements)])
+        shared = SharedStrings(elements, [text_of(element).strip() for element in elements])
         self._count = len(elements)
         self._sheets: dict[Grid, Sheet] = {}
         self._uses: Counter[int] = Counter()
@@ -49,6 +49,9 @@ class Workbook(TableDocument[CellString]):
                 self.notices.append(f"the hidden sheet {name} is left as it is")
             elif not sheet.is_empty:
                 self._sheets[sheet.grid] = sheet
+        # A shared string is stored once, but is work for each cell that shows it.
+        if sum(len(shared.texts[n]) * uses for n, uses in self._uses.items()) > MAX_FILE_BYTES:
+            raise UsageError(f"its cells show over {MAX_FILE_BYTES:,} characters in all")
         self._take(list(self._sheets), reading.columns)
 
     def _relationships(self) -> Iterator[tuple[str, str, str]]:

@@ -114,16 +114,24 @@ def read_contents(stream: BinaryIO, name: str) -> Contents:
                     contents.preamble, started = _without_version(fields, name), True
                 elif "pair" in fields:
                     source, target = fields["pair"]
-                    engines = contents.models.setdefault((source, target), {})
-                    engines[fields["engine"]] = dict(fields["models"])
+                    engine, models = fields["engine"], fields["models"]
+                    _check_names(source, target, engine, *models.values())
+                    contents.models.setdefault((source, target), {})[engine] = models
                 else:
-                    section = Section(**{"language": "", **fields}, origin=(name, number))
-                    "".join((section.file, section.target, section.input, section.language))
+                    given = {"language": "", **fields}
+                    section = Section(**given, rows=Spool(), origin=(name, number))
+                    _check_names(section.file, section.target, section.input, section.language)
                     targets = contents.files.setdefault(section.file, {})
                     section = targets.setdefault(section.target, section)
             except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
                 raise _damaged(name, number) from None
     return contents
+
+
+def _check_names(*names: str) -> None:
+    """Raises TypeError for what is no text, and ValueError for what no file can be called."""
+    if b"\0" in "".join(names).encode(errors="surrogateescape"):
+        raise ValueError("a name holds a NUL")
 
 
 def _without_version(fields: dict[str, Any], name: str) -> dict[str, Any]:
