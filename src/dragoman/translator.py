@@ -32,7 +32,7 @@ from dragoman.protection.codes import has_words, with_codes
 from dragoman.protection.protector import Protector
 from dragoman.remote.limiter import RateLimiter
 from dragoman.segment import Segment
-from dragoman.settings import Effort, Formality, Settings, overridden
+from dragoman.settings import Effort, Formality, Price, Settings, overridden
 
 Passenger = TypeVar("Passenger")
 
@@ -86,7 +86,7 @@ class Translator:
                 owned.enter_context(store)
             self.memory = store if isinstance(store, Memory) else None
             self._store = store or RecentWork()
-            self._scheduler = Scheduler(
+            self._scheduler = self._open_scheduler(
                 ready, self._funding.prices, judge, self._store, self.budget
             )
             owned.callback(self._scheduler.close)
@@ -203,7 +203,7 @@ class Translator:
             started = iter(futures)
             return [next(started) if isinstance(item, Job) else item for item in batch]
 
-        return in_order(items, start, chunk, patience or WINDOW)
+        return in_order(items, start, chunk, patience or self._window())
 
     def close(self) -> None:
         if self._finalizer.detach():
@@ -214,6 +214,20 @@ class Translator:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _open_scheduler(
+        self,
+        engines: Mapping[str, Engine],
+        prices: Mapping[str, Price | None],
+        judge: Judge,
+        store: Store,
+        budget: Budget,
+    ) -> Scheduler:
+        return Scheduler(engines, prices, judge, store, budget)
+
+    def _window(self) -> int:
+        """How many items of a stream are in hand at once."""
+        return WINDOW
 
     def _plan(
         self, effort: Effort | None, policy: str | None, formality: Formality | None = None

@@ -122,6 +122,11 @@ run_options = combined(
     click.option("--estimate", is_flag=True, help="Say what it would cost, and do nothing."),
     click.option("--retranslate", is_flag=True, help="Make the machine's text again."),
     click.option("--force", is_flag=True, help="Overwrite edits that cannot be merged."),
+    click.option(
+        "--ray",
+        metavar="ADDRESS",
+        help="Run the models on a Ray cluster: its head's HOST:PORT, auto, or local to start one.",
+    ),
 )
 
 

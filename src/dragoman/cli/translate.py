@@ -18,7 +18,7 @@ EXIT_STATUS = (
     "Exit status: 0 done; 1 failed; 2 wrong usage or unreadable input; "
     "3 written, but some segments could not be translated."
 )
-RUN_FLAGS = ("report", "force", "retranslate", "estimate")
+RUN_FLAGS = ("report", "force", "retranslate", "estimate", "ray")
 
 
 @click.command(epilog=EXIT_STATUS)

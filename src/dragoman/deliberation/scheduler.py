@@ -2,13 +2,13 @@
 
 import asyncio
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Mapping, Sequence
 from concurrent.futures import Future, InvalidStateError
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
-from dragoman.decision import Candidate, Decision, Status
+from dragoman.decision import Candidate, Decision, Status, Verdict
 from dragoman.deliberation.budget import Budget
 from dragoman.deliberation.costs import FREE
 from dragoman.deliberation.desk import Desk
@@ -27,7 +27,7 @@ from dragoman.judge.base import Case, Judge
 from dragoman.memory.keys import Query
 from dragoman.protection.codes import has_words
 from dragoman.segment import Match, Usage
-from dragoman.settings import Price
+from dragoman.settings import Price, Settings
 
 JUDGE_BATCH = 256
 
@@ -211,11 +211,9 @@ class Scheduler:
                     case = job.case_with(examples)
                 if purchase.engine.edits_examples:
                     return await edit_example(purchase, case, made[0])
-                candidate = await make_candidate(purchase, case, recipe, job.plan.settings)
+                candidate = await self._make(purchase, case, recipe, job.plan.settings)
             made.append(candidate)
-            if candidate.failure and purchase.interrupted:
-                candidate = replace(candidate, interrupted=True)
-            return replace(candidate, capped=True) if purchase.capped else candidate
+            return candidate
 
         options = tuple(recipe.option for recipe in job.menu.values())
         if editing := [each for each in options if self._queues[each.engine].engine.edits_examples]:
@@ -223,9 +221,22 @@ class Scheduler:
             # Most segments have no example to edit, which is no failure of the engine.
             if not any(match.approved for match in examples):
                 options = tuple(each for each in options if each not in editing)
-        decision = await deliberate(job.case, options, job.plan, buy, self._judge.submit)
+        decision = await deliberate(job.case, options, job.plan, buy, self._assess)
         await self._remember(query, decision, purchases)
         return decision
+
+    # A cluster's driver overrides `_deliberate` and these two, and its workers call them.
+
+    async def _make(
+        self, purchase: Purchase, case: Case, recipe: Recipe, settings: Settings
+    ) -> Candidate:
+        candidate = await make_candidate(purchase, case, recipe, settings)
+        if candidate.failure and purchase.interrupted:
+            candidate = replace(candidate, interrupted=True)
+        return replace(candidate, capped=True) if purchase.capped else candidate
+
+    def _assess(self, case: Case) -> Awaitable[Sequence[Verdict]]:
+        return self._judge.submit(case)
 
     async def _remember(
         self, query: Query, decision: Decision, purchases: Mapping[str, Purchase]

@@ -60,6 +60,7 @@ def translate_files(
         if options.estimate:
             summary.estimate = _estimate(works, session, summary)
             return summary
+        session.outputs = [path for w in works if w.lock and (path := w.destination.path)]
         works = [work for work in works if _is_ready(work, summary)]
         # First, so that other segments with the same text get the person's translation.
         approve_edits(works, session)

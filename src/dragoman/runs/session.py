@@ -33,6 +33,8 @@ class Options:
     retranslate: bool = False
     # Only work out the cost.
     estimate: bool = False
+    # The address of a Ray cluster to run the models on.
+    ray: str | None = None
 
 
 class Session:
@@ -50,18 +52,31 @@ class Session:
         self.amendments: dict[tuple[Path | None, Language], Amend] = {}
         #: Whether the steps are all that is wanted, and nothing will be written.
         self.only_reads = False
+        #: The files that it is to write.
+        self.outputs: list[Path] = []
         self._courses: dict[tuple[Language | None, Language], Course] = {}
 
     @cached_property
     def translator(self) -> "Translator":
         if self.given_translator:
             return self.given_translator
+        if self.options.ray is not None and not self.options.estimate:
+            return self._on_cluster(self.options.ray)
         from dragoman.memory.location import memory_path
         from dragoman.translator import Translator
 
         # An estimate counts on what is remembered, but must not make a memory where there is none.
         memory = not self.options.estimate or memory_path(self.settings).exists()
         return self.cleanup.enter_context(Translator(settings=self.settings, memory=memory))
+
+    def _on_cluster(self, address: str) -> "Translator":
+        from dragoman.cluster import ClusterTranslator
+        from dragoman.cluster.checkpoint import checkpoint
+
+        needs_one = self.settings.no_memory and self.outputs
+        store = self.cleanup.enter_context(checkpoint(self.outputs)) if needs_one else None
+        translator = ClusterTranslator(address, settings=self.settings, memory=True, store=store)
+        return self.cleanup.enter_context(translator)
 
     @cached_property
     def glossary(self) -> "Glossary | None":
