@@ -176,6 +176,15 @@ SAMPLES = {
             _lines('  <string name="{key}">{text}</string>\n', "<resources>\n", "</resources>\n"),
         ),
         Sample("a.strings", _lines('"{key}" = "{text}";\n')),
+        Sample(
+            "a.stringsdict",
+            _lines(
+                "<key>{key}</key>\n<dict><key>NSStringLocalizedFormatKey</key>"
+                "<string>{text}</string></dict>\n",
+                "<plist><dict>\n",
+                "</dict></plist>\n",
+            ),
+        ),
         Sample("a.po", _lines('\nmsgid "{text}"\nmsgstr ""\n', PO_HEADER)),
         Sample(
             "one.xlf",

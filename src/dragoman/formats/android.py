@@ -9,7 +9,7 @@ from dragoman.charsets import Encoding, with_surrogates_joined
 from dragoman.formats import xml
 from dragoman.formats.base import Reading
 from dragoman.formats.catalogue import markup
-from dragoman.formats.catalogue.grafting import Outline, Part
+from dragoman.formats.catalogue.grafting import XML_COMMENT, Outline, Part
 from dragoman.formats.catalogue.keyed import KeyedCatalogue, Marker, Member, Plural, Slot
 from dragoman.formats.catalogue.message import Ids, Message
 from dragoman.formats.catalogue.pieces import Piece, Pieces, joined
@@ -57,7 +57,7 @@ class AndroidStrings(KeyedCatalogue):
             Part(f"{each.local} {each.get('name')} {each.get('product')}", each.span)
             for each in self._root.children
         ]
-        return Outline(self.text, Part("", self._root.span, parts), r"<!--(?:[^-]++|-(?!->))*+-->")
+        return Outline(self.text, Part("", self._root.span, parts), XML_COMMENT)
 
     def _resource(self, element: Element, comment: str) -> Iterator[Slot | Plural]:
         kind = element.get("type") if element.local == "item" else element.local

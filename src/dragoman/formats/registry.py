@@ -21,6 +21,7 @@ BUILT_IN_SUFFIXES = {
     "po": (".po", ".pot"),
     "srt": (".srt",),
     "strings": (".strings",),
+    "stringsdict": (".stringsdict",),
     "vtt": (".vtt",),
     "xcstrings": (".xcstrings",),
     "xliff": (".xlf", ".xliff", ".xml"),

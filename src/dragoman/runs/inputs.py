@@ -17,7 +17,7 @@ _START_BYTES = 16_384
 _FOREIGN_SUFFIX = re.compile(
     r"\.(pdf|doc|xls|pptx?|od[tsp]|rtf|epub|idml|pages|zip|gz|mo"
     r"|png|jpe?g|gif|webp|bmp|tiff?|ico|svg|eps"
-    r"|xhtml|resx|plist|stringsdict|tmx|tbx|dita|properties|ftl|ini|toml|lock"
+    r"|xhtml|resx|plist|tmx|tbx|dita|properties|ftl|ini|toml|lock"
     r"|jsonl|json5|ipynb|tex|rst|adoc|mdx|ass|ssa|[jt]sx?|vue|php|py|css)"
 )
 _FOREIGN_STARTS = {b"%PDF-": "PDF", b"{\\rtf": "RTF", b"<?xml ": "XML", b"<!DOCTYPE ": "markup"}

@@ -9,6 +9,7 @@ from dragoman.formats.decoding import line_end
 from dragoman.segment import Span
 
 C_COMMENT = r"/\*(?:[^*]++|\*(?!/))*+\*/|//[^\r\n]*+"
+XML_COMMENT = r"<!--(?:[^-]++|-(?!->))*+-->"
 
 
 @dataclass(frozen=True, slots=True)
