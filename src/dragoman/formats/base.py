@@ -72,8 +72,8 @@ class Document(ABC):
     def segments(self, target: Language) -> Sequence[Segment]:
         """The text to translate, in order, with unique ids: one for each plural form too."""
 
-    def columns_of(self, ids: Iterable[str]) -> tuple[str, ...]:
-        """For tables: the columns in which an earlier reading found segments with these ids."""
+    def columns_of(self, earlier: Iterable[Segment]) -> tuple[str, ...]:
+        """For tables: the columns in which an earlier reading found these. Ids may be blank."""
         return ()
 
     def entries(self, target: Language) -> Mapping[str, Entry]:

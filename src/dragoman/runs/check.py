@@ -68,6 +68,7 @@ def check_files(
     checked = Checked()
     with ExitStack() as cleanup:
         session = Session(settings, options, cleanup)
+        session.is_check = True
         units = plan_units(files, settings, options.base, session.locks, options.report)
         units = _among(units, only) if only else units
         session.glossary  # noqa: B018  A fault in it is not any one file's.

@@ -27,6 +27,8 @@ from dragoman.runs.sources import (
 )
 from dragoman.runs.text_work import StreamWork, TextWork
 from dragoman.runs.work import Work
+from dragoman.segment import Segment
+from dragoman.settings import FileSet
 
 log = logging.getLogger("dragoman")
 
@@ -114,9 +116,11 @@ class Opener:
         )
         with naming_errors(found.name):
             source = Parsed.of(kind, read_whole(path), found.path, reading)
-            if self._session.amendments:
+            if self._follows_lock(files):
                 source = self._as_recorded(unit, source)
                 reading = source.reading
+            if self._session.amendments:
+                source.document.notices.clear()  # The run has told them.
         for destination in unit.destinations:
             if destination.path is None and source.data.startswith(b"PK") and sys.stdout.isatty():
                 raise UsageError(f"{found.name} is not text: name an output with -o")
@@ -136,16 +140,25 @@ class Opener:
             unit = replace(unit, language=work.language)
             yield work
 
+    def _follows_lock(self, files: FileSet) -> bool:
+        """Whether only the lock can tell a review or a check which columns the run had."""
+        session = self._session
+        if files.columns or session.amendments:
+            return not (files.columns or files.input)
+        return session.is_check and all(
+            each.input != files.input for each in session.settings.files
+        )
+
     def _as_recorded(self, unit: Unit, source: Parsed) -> Parsed:
-        """A review of a table that only the lock knows has the columns that its run had."""
         section = self._section(unit)
-        if section and not (unit.files.input or unit.files.columns):
-            columns = source.document.columns_of(record.id for record in section.records)
-            if columns and columns != source.document.columns:
-                reading = replace(source.reading, columns=columns)
-                source = Parsed.of(type(source.document), source.data, source.path, reading)
-        source.document.notices.clear()  # The run has told them.
-        return source
+        if section is None:
+            return source
+        earlier = (Segment(record.source, record.id) for record in section.records)
+        columns = source.document.columns_of(earlier)
+        if columns in ((), source.document.columns):
+            return source
+        reading = replace(source.reading, columns=columns)
+        return Parsed.of(type(source.document), source.data, source.path, reading)
 
     def _recorded_language(self, unit: Unit) -> Language | None:
         section = self._section(unit)

@@ -52,6 +52,8 @@ class Session:
         self.amendments: dict[tuple[Path | None, Language], Amend] = {}
         #: Whether the steps are all that is wanted, and nothing will be written.
         self.only_reads = False
+        #: Whether this is `check`, which need not be told a table's columns again.
+        self.is_check = False
         #: The files that it is to write.
         self.outputs: list[Path] = []
         self._courses: dict[tuple[Language | None, Language], Course] = {}

@@ -78,6 +78,11 @@ class Grid:
             seen[id] += 1
             yield Cell(id if seen[id] == 1 else f"{id}~{seen[id]}", row, column)
 
+    def by_column(self) -> Iterator[tuple[int, list[Cell]]]:
+        """Each column's filled cells, picked or not, and so with no ids."""
+        for column in self._all:
+            yield column, [Cell("", row, column) for row in self._columns[column]]
+
     def columns_of(self, ids: Collection[str]) -> list[int]:
         """The columns that these ids of segments were made from."""
         names = {self.name(column).replace("\\", "/"): column for column in self._all}

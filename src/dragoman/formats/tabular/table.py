@@ -1,7 +1,7 @@
 """The part of a table format that does not depend on how its cells are stored."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import Generic, Protocol, Self, TypeVar
 
 from dragoman.formats.base import Document, Entry
@@ -68,9 +68,23 @@ class TableDocument(Document, Generic[AnyContent]):
                 else:
                     self._others.append((grid, cell))
 
-    def columns_of(self, ids: Iterable[str]) -> tuple[str, ...]:
-        known = list(ids)
-        return tuple(g.prefix + g.name(c) for g in self._grids for c in g.columns_of(known))
+    def columns_of(self, earlier: Iterable[Segment]) -> tuple[str, ...]:
+        found = list(earlier)
+        ids, texts = [s.id for s in found if s.id], {s.text for s in found}
+        return tuple(
+            grid.prefix + grid.name(column)
+            for grid in self._grids
+            for column in (grid.columns_of(ids) if ids else self._columns_with(grid, texts))
+        )
+
+    def _columns_with(self, grid: Grid, texts: Set[str]) -> Iterator[int]:
+        """The columns whose segments are mostly among `texts`."""
+        for column, cells in grid.by_column():
+            prose = (cell for cell in cells if is_translatable(grid.value(cell)))
+            contents = filter(None, (self._content(grid, cell) for cell in prose))
+            known = [s.text in texts for content in contents for s in content.segments()]
+            if 2 * sum(known) >= len(known) > 0:
+                yield column
 
     @abstractmethod
     def _content(self, grid: Grid, cell: Cell) -> AnyContent | None:
