@@ -6,6 +6,7 @@ import click
 
 from dragoman.cli.messages import say
 from dragoman.cli.options import PATH, Number
+from dragoman.cli.outputs import check_output
 from dragoman.training.calibration import USUAL_CALLS, USUAL_SAMPLE
 
 
@@ -46,9 +47,8 @@ def calibrate(
     from dragoman.training.calibration import fitting
     from dragoman.training.calibration.ratings import read_ratings
 
+    check_output(output, files)
     rows = [row for file in files for row in read_ratings(file)]
-    if output.exists() and any(file.exists() and output.samefile(file) for file in files):
-        raise UsageError(f"{output} is an input, and would be overwritten")
     if fit_judge and min(sample, len(rows)) < fitting.FEWEST_FOR_JUDGE:
         raise UsageError(
             f"--fit-judge needs {fitting.FEWEST_FOR_JUDGE} rated rows, and a --sample of as many"

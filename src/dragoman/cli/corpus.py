@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from dragoman.cli.messages import say
-from dragoman.cli.options import PATH, combined, read_settings, translation_options
+from dragoman.cli.options import PATH, combined, language_names, read_settings, translation_options
+from dragoman.cli.outputs import check_output
 from dragoman.errors import UsageError
 
 if TYPE_CHECKING:
@@ -208,7 +209,7 @@ def back_translate(file: Path, output: Path | None, keep_doubtful: bool, **optio
     from dragoman.formats.text import read_lines
     from dragoman.translator import Translator
 
-    _refuse_to_overwrite((file,), output)
+    check_output(output, [file])
     counts: Counter[str] = Counter()
     with Translator(settings=read_settings(**options)) as translator:
         if len(translator.targets) > 1:
@@ -239,17 +240,15 @@ def _open(files: tuple[Path, ...], languages: str | None, *outputs: Path | None)
     from dragoman.corpus.reading import merged, open_corpora
     from dragoman.languages import parse_language
 
-    _refuse_to_overwrite(files, *outputs)
-    wanted = list(dict.fromkeys(map(parse_language, languages.split(",")))) if languages else None
+    named = [path for path in outputs if path]
+    for path in named:
+        check_output(path, files)
+    if len({path.resolve() for path in named}) < len(named):
+        raise UsageError(f"{named[-1]} would be overwritten: give each output its own name")
+    wanted = (
+        list(dict.fromkeys(map(parse_language, language_names(languages)))) if languages else None
+    )
     return merged(open_corpora(files), wanted)
-
-
-def _refuse_to_overwrite(files: tuple[Path, ...], *outputs: Path | None) -> None:
-    taken = {path.resolve() for path in files}
-    for path in filter(None, outputs):
-        if path.resolve() in taken:
-            raise UsageError(f"{path} would be overwritten: give the output another name")
-        taken.add(path.resolve())
 
 
 def _rewrite(

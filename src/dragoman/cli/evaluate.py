@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from dragoman.cli.messages import printable, say
-from dragoman.cli.options import PATH, check_replaceable, combined, source_option
-from dragoman.cli.outputs import check_output
+from dragoman.cli.options import PATH, combined, source_option
+from dragoman.cli.outputs import check_output, check_replaceable
 
 if TYPE_CHECKING:
     from dragoman.evaluation.report.sections import Section

@@ -13,6 +13,7 @@ from dragoman.cli.options import (
     PATH,
     combined,
     config_option,
+    language_names,
     read_settings,
     source_option,
     targets_option,
@@ -218,7 +219,7 @@ def _selection(options: dict[str, Any], **more: Any) -> "Selection":
 def _named_targets(given: tuple[str, ...]) -> "list[Language]":
     from dragoman.languages import parse_language
 
-    return [parse_language(name) for names in given for name in names.split(",") if name.strip()]
+    return [parse_language(name) for name in language_names(*given)]
 
 
 def _print(row: dict[str, Any], as_json: bool) -> None:

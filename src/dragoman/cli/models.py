@@ -1,8 +1,9 @@
 """`dragoman models`: list, fetch, upgrade and remove local models."""
 
-from collections.abc import Iterable
-
 import click
+
+from dragoman.cli.messages import say
+from dragoman.cli.options import language_names
 
 
 @click.group(invoke_without_command=True)
@@ -21,11 +22,11 @@ def list_models() -> None:
 
     entries = list(store.installed())
     if not entries:
-        _tell([f"No models in {store.home()}. Try: dragoman models fetch --from en --to de"])
+        say(f"No models in {store.home()}. Try: dragoman models fetch --from en --to de")
     records = route_records.recall_all()
     for entry in entries:
         if isinstance(entry, store.DamagedModelError):
-            _tell([str(entry)])
+            say(str(entry))
             continue
         manifest = entry.manifest
         facts = {
@@ -59,17 +60,19 @@ def fetch(name: str | None, source: str | None, targets: str | None) -> None:
 
     name = name and name.removeprefix("local:")
     if source and targets:
-        pairs = [(parse_language(source), parse_language(each)) for each in targets.split(",")]
+        pairs = [(parse_language(source), parse_language(each)) for each in language_names(targets)]
         for pair in pairs:
             route = routes.find_route(*pair, name)
-            _tell(route.notices)
+            for notice in route.notices:
+                say(notice)
             for leg in route.legs:
                 click.echo(f"{leg.source} to {leg.target}: {leg.model.name} ({leg.model.licence})")
     elif name and not (source or targets):
         model = fetching.obtain(fetching.look_up(name))
-        _tell(routes.licence_notices(model))
+        for notice in routes.licence_notices(model):
+            say(notice)
         click.echo(f"{model.layout.summary()}: {model.name} ({model.licence})")
-        _tell([f"To use it: --engine local:{name}"])
+        say(f"To use it: --engine local:{name}")
     else:
         raise UsageError("give a model's name, or a pair with both --from and --to")
 
@@ -96,8 +99,3 @@ def remove(names: tuple[str, ...]) -> None:
     for name in names:
         upkeep.remove(name.removeprefix("local:"))
         click.echo(f"removed {name}")
-
-
-def _tell(messages: Iterable[str]) -> None:
-    for message in messages:
-        click.echo(message, err=True)

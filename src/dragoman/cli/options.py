@@ -3,7 +3,6 @@
 import math
 import re
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -155,13 +154,17 @@ def listed_files(
     return project_files(settings, **given, source=options["source"], targets=targets)
 
 
+def language_names(*lists: str) -> tuple[str, ...]:
+    """Split at commas, but not at one in brackets: Chinese (Traditional, Taiwan)."""
+    names = re.split(r",(?![^(]*\))", ",".join(lists))
+    return tuple(filter(None, map(str.strip, names)))
+
+
 def read_settings(config: Path | None, **options: Any) -> "Settings":
     """The settings file, overridden by the options that were given."""
     from dragoman.settings import Settings, find_settings, load_settings, overridden
 
-    # A comma in brackets is part of a name: Chinese (Traditional, Taiwan).
-    listed = re.split(r",(?![^(]*\))", ",".join(options.get("targets", ())))
-    options["targets"] = tuple(filter(None, map(str.strip, listed)))
+    options["targets"] = language_names(*options.get("targets", ()))
     path = config or find_settings(Path.cwd())
     settings = load_settings(path) if path else Settings()
     # A cap of 0 is given; a flag that is off, or an empty list, is not.
@@ -171,14 +174,3 @@ def read_settings(config: Path | None, **options: Any) -> "Settings":
             raise click.UsageError("give either --memory or --no-memory")
         given["no_memory"] = False
     return overridden(settings, **given)
-
-
-def check_replaceable(path: Path, start: bytes, option: str) -> None:
-    """Refuse a file that starts otherwise, as when an option is mistaken for a flag."""
-    with suppress(OSError):
-        if path.is_file():
-            with path.open("rb") as stream:
-                if stream.read(len(start)) not in (start, b""):
-                    raise click.UsageError(
-                        f"{option} would overwrite {path}, which it did not write: name a new file"
-                    )

@@ -1,6 +1,7 @@
 """Refusing an output that a command could not, or must not, write."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from dragoman.errors import UsageError
@@ -22,3 +23,14 @@ def check_output(
     if suffixes and suffix and suffix not in suffixes:
         raise UsageError(f"-o writes a {suffixes[0]} file, so {output} is not a name for it")
     check_writable(output)
+
+
+def check_replaceable(path: Path, start: bytes, option: str) -> None:
+    """Refuse a file that starts otherwise, as when an option is mistaken for a flag."""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as stream:
+                if stream.read(len(start)) not in (start, b""):
+                    raise UsageError(
+                        f"{option} would overwrite {path}, which it did not write: name a new file"
+                    )

@@ -9,13 +9,13 @@ import click
 from dragoman.cli.messages import say
 from dragoman.cli.options import (
     PATH,
-    check_replaceable,
     config_option,
     glossary_option,
     read_settings,
     take_file_options,
     targets_option,
 )
+from dragoman.cli.outputs import check_replaceable
 from dragoman.cli.serve import address_options, take_access
 
 if TYPE_CHECKING:

@@ -14,8 +14,8 @@ from dragoman.cli.evaluate import (
     text_options,
 )
 from dragoman.cli.messages import say
-from dragoman.cli.options import PATH, Number, check_replaceable
-from dragoman.cli.outputs import check_output
+from dragoman.cli.options import PATH, Number
+from dragoman.cli.outputs import check_output, check_replaceable
 from dragoman.cli.serve import address_options, take_access
 from dragoman.studies.study import Kind
 
