@@ -64,3 +64,7 @@ def test_asking_for_an_effort_sets_aside_the_files_policy():
     assert overridden(settings, effort="fast").policy is None
     assert overridden(settings, effort="fast", policy="ddm").policy == "ddm"
     assert overridden(settings, effort=None).policy == "all"
+
+
+def test_a_path_may_start_in_the_home_folder():
+    assert Path(load('memory = "~/shop.sqlite"').memory) == Path.home() / "shop.sqlite"

@@ -7,6 +7,7 @@ import types
 import typing
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from os.path import expanduser
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
@@ -128,7 +129,9 @@ def load_settings(path: Path) -> Settings:
     except UsageError as error:
         raise UsageError(f"{path}: {error}") from error
     folder = path.absolute().parent
-    paths = {name: str(folder / table[name]) for name in _PATH_SETTINGS if name in table}
+    # Path's own `expanduser` raises for an unknown user.
+    named = {name: expanduser(table[name]) for name in _PATH_SETTINGS if name in table}  # noqa: PTH111
+    paths = {name: str(folder / given) for name, given in named.items()}
     return dataclasses.replace(overridden(settings, **paths), folder=folder)
 
 

@@ -12,6 +12,8 @@ from mocks.chat import QUOTA_SPENT, ChatServer, completion, error
 from mocks.deepl import DeepLServer
 from scripted import ANSWER, GERMAN, LAMP, ORDER
 
+from dragoman.memory.store import Memory
+
 TO_GERMAN = ("translate", "--to", "de", "--engine", "scripted", "--judge", "basic")
 FROM_ENGLISH = (*TO_GERMAN, "--from", "en")
 
@@ -279,3 +281,12 @@ def test_help_loads_no_heavy_library():
     assert "translate" in done.stdout
     assert "click" in loaded
     assert not loaded & {"torch", "ctranslate2", "numpy", "rich", "httpx2", "asyncio", "langcodes"}
+
+
+def test_a_remembered_line_break_adds_no_line_to_a_stream(command):
+    with Memory("memory.sqlite") as memory:
+        memory.approve(LAMP, "en", "de", "Die Lampe geht\r\nnach einer Stunde aus.")
+
+    ran = command(*FROM_ENGLISH, "--memory", "memory.sqlite", stdin=f"{LAMP}\n{ORDER}\n")
+
+    assert ran.text.splitlines() == ["Die Lampe geht nach einer Stunde aus.", GERMAN[ORDER]]

@@ -85,11 +85,7 @@ class DocumentWork(Work):
             self._merge = plan_merge(self, self._renderer, self._steps, ids, outdated)
         self.rewrites = self._merge.rewrites
         self.conflict = self._merge.lost and excerpt(self._merge.lost)
-        same = all(
-            step.past.record is not None and step.record[:-1] == step.past.record[:-1]
-            for steps in self._steps.values()
-            for step in steps
-        )
+        same = all(step.is_as_recorded for steps in self._steps.values() for step in steps)
         self.settled = (
             same
             and not self.rewrites

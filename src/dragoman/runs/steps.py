@@ -48,6 +48,11 @@ class Step(NamedTuple):
         """Whether it goes to the translator."""
         return self.state in _WANTED
 
+    @property
+    def is_as_recorded(self) -> bool:
+        """Whether the lock has its record already. The frame, its last field, is found later."""
+        return self.past.record is not None and self.record[:-1] == self.past.record[:-1]
+
 
 #: Given a step and its segment's blank record, the step to take instead.
 Amend = Callable[[Step, Record], Step]

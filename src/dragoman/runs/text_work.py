@@ -18,6 +18,7 @@ from dragoman.runs.hints import with_neighbours
 from dragoman.runs.history import FirstHistory, History
 from dragoman.runs.lock.contents import Section
 from dragoman.runs.lock.file import ChangedMeanwhileError
+from dragoman.runs.lock.records import unix
 from dragoman.runs.paths import Destination, Unit
 from dragoman.runs.session import Session
 from dragoman.runs.sheet import Outcome, Sheet
@@ -87,8 +88,7 @@ class TextWork(Work):
                     raise
                 raise ChangedMeanwhileError(self.unit.input.path) from None
             account.add(self.name, self.unit.files, sheet, outcome)
-            # One line in, one line out, or the next run could not tell which is which.
-            text = outcome.record.output.replace("\n", " ").replace("\r", " ")
+            text = _one_line(outcome.record.output)
             if recording:
                 frame = _blank_lines(last, int(part.id))
                 section.add(outcome.record._replace(output=text, frame=frame))
@@ -107,7 +107,7 @@ class TextWork(Work):
             rewrites |= self.tally(step)
             number, old = int(step.segment.id), step.past.record
             rewrites |= old is not None and old.frame != _blank_lines(last, number)
-            same = same and old is not None and step.record[:-1] == old[:-1]
+            same = same and step.is_as_recorded
             last = number
         if section:
             rewrites |= section.frame != _blank_lines(last, self._text.lines + 1)
@@ -181,7 +181,7 @@ class StreamWork(Work):
             for part in results:
                 if isinstance(part, Decision):
                     account.add_decision(self.name, part)
-                yield part.translation if isinstance(part, Decision) else part
+                yield _one_line(part.translation) if isinstance(part, Decision) else part
 
         _print(texts())
 
@@ -194,11 +194,17 @@ def _print(texts: Iterable[str]) -> None:
     sys.stdout.buffer.flush()
 
 
+def _one_line(translation: str) -> str:
+    """One line in, one line out, or nobody could tell which is which."""
+    return unix(translation).replace("\n", " ").replace("\r", " ")
+
+
 def _blank_lines(last: int, number: int) -> str:
     """Plain text's whole frame: how many lines lie between two segments."""
     return str(number - last - 1) if number > last + 1 else ""
 
 
 def _stamp(path: Path) -> tuple[int, int]:
+    """Its size and its time, which change when it does."""
     found = path.stat()
     return found.st_size, found.st_mtime_ns

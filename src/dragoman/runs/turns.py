@@ -18,6 +18,7 @@ def take_turn(works: Sequence[Work], cleanup: ExitStack) -> bool:
     for work in works:
         if work.lock and work.destination.path:
             turns |= {(work.lock.path.resolve(), sheet.target.tag) for sheet in work.sheets}
+            # Such a file holds every language, so runs for different ones must wait too.
             if work.destination.path.suffix.lower() == ".xcstrings":
                 turns.add((work.lock.path.resolve(), "several"))
     # Every run takes them in this order, so no two can wait for each other.
