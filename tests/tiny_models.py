@@ -130,8 +130,11 @@ def t5(folder: Path, gated=False, seed=0) -> Path:
     return folder
 
 
-def quickmt(folder: Path, joint=False, adds_end_token=False, seed=0) -> Path:
-    """In CTranslate2's format. Only its name says the pair, so call the folder quickmt-en-de."""
+def quickmt(folder: Path, joint=False, adds_end_token=False, seed=0, stored=None, **design) -> Path:
+    """In CTranslate2's format. Only its name says the pair, so call the folder quickmt-en-de.
+
+    `stored` is the weights' type, and `design` goes to CTranslate2's specification.
+    """
     import numpy as np
     from ctranslate2.specs import TransformerSpec
     from ctranslate2.specs.model_spec import visit_spec
@@ -155,15 +158,19 @@ def quickmt(folder: Path, joint=False, adds_end_token=False, seed=0) -> Path:
         if value is None and name == "weight":
             height = next((rows[end] for end in rows if owner.endswith(end)), width)
             layer.weight = random.normal(0, 0.3, (height, width)).astype(np.float32)
+        elif value is None and name.startswith("relative_position"):
+            setattr(layer, name, random.normal(0, 0.3, (9, width // 4)).astype(np.float32))
         elif value is None:
             setattr(layer, name, np.full(width, name == "gamma", np.float32))
 
-    spec = TransformerSpec.from_config((2, 1), 4)
+    spec = TransformerSpec.from_config((2, 1), 4, **design)
     visit_spec(spec, fill)
     spec.register_source_vocabulary(source)
     spec.register_target_vocabulary(target)
     spec.config.add_source_eos = adds_end_token
     spec.validate()
+    if stored:
+        spec.optimize(stored)
     spec.save(str(folder))
     (folder / "eole-model").mkdir()
     (folder / "eole-model" / "model.00.safetensors").write_bytes(b"the training checkpoint")

@@ -11,7 +11,6 @@ from dragoman.engines.base import Request, Search
 from dragoman.engines.local import LocalEngine
 from dragoman.errors import UsageError
 from dragoman.languages import ENGLISH, Language
-from dragoman.models.decoding import Decoder
 from dragoman.models.pool import ModelPool
 from dragoman.models.routes import find_route
 
@@ -52,7 +51,7 @@ def test_the_library_translates_with_a_real_model(t5):
 def test_each_effort_buys_what_it_says(t5):
     with Translator("de", "en", engines=t5) as translator:
         fast = translator.translate(TEXTS, effort="fast")
-        balanced = translator.translate(TEXTS)
+        balanced = translator.translate([*TEXTS, "Swipe to snooze or nudge stale drafts."])
         (best,) = translator.translate(TEXTS[2], effort="best")
 
     assert all(result.asked == [t5] for result in fast)
@@ -62,12 +61,25 @@ def test_each_effort_buys_what_it_says(t5):
     assert best.asked == [t5, f"{t5}+beam", *(f"{t5}+sample-{n}" for n in (1, 2, 3))]
 
 
-@pytest.mark.parametrize("search", [Search(), Search(beam=4), Search(sample=7)])
+@pytest.mark.parametrize(
+    "search", [Search(), LocalEngine.plain_search, Search(beam=4), Search(sample=7)]
+)
 def test_a_result_does_not_depend_on_its_batch(engine, search):
     together = dict(zip(TEXTS, ask(engine, TEXTS, search=search), strict=True))
 
     for text in random.Random(0).sample(TEXTS, 4):
         assert ask(engine, [text], search=search) == [together[text]]
+
+
+def test_only_the_fast_effort_drafts_greedily(t5, engine):
+    greedy = [result.text for result in ask(engine, TEXTS)]
+    branched = [result.text for result in ask(engine, TEXTS, search=engine.plain_search)]
+    with Translator("de", "en", engines=t5, policy="draft") as translator:
+        fast, balanced = (translator.translate(TEXTS, effort=e) for e in ("fast", "balanced"))
+
+    assert greedy != branched
+    assert [each.translation for each in fast] == greedy
+    assert [each.translation for each in balanced] == branched
 
 
 def test_samples_leave_the_draft_and_differ_by_seed(engine):
@@ -76,18 +88,6 @@ def test_samples_leave_the_draft_and_differ_by_seed(engine):
 
     assert draft.text not in samples
     assert len(samples) > 1
-
-
-def test_a_sample_is_as_sure_as_the_model_is_of_all_its_tokens(t5):
-    (leg,) = find_route(ENGLISH, GERMAN, t5.partition(":")[2]).legs
-    runtime = ModelPool(2, 1, "cpu").runtime(leg.model)
-    sources = leg.model.encode(["The bank was too steep."] * 4, ENGLISH, GERMAN)
-
-    samples = Decoder(leg.model, runtime, []).sample(sources, [[]] * 4, range(4))
-
-    scored = runtime.score_batch(sources, [sample.tokens for sample in samples])
-    means = [sum(each.log_probs) / len(each.log_probs) for each in scored]
-    assert [sample.log_probability for sample in samples] == pytest.approx(means, abs=0.05)
 
 
 def test_a_prefix_is_obeyed(engine):
@@ -113,29 +113,6 @@ def test_no_sentence_of_a_long_line_is_lost(t5):
     assert all(colour in several.translation for colour in colours.values())
     assert all(str(number) in endless.translation for number in range(101, 161))
     assert "Fenster" in endless.translation
-
-
-@pytest.mark.parametrize("family", ["quickmt", "marian", "m2m100"])
-def test_decoding_agrees_with_a_plain_call_in_each_layout(tiny, family):
-    (leg,) = find_route(ENGLISH, GERMAN, str(tiny(family))).legs
-    model = leg.model
-    runtime = ModelPool(2, 1, "cpu").runtime(model)
-    (source,) = model.encode(["The red house is very old."], ENGLISH, GERMAN)
-    start = model.target_start(GERMAN)
-
-    (ours,) = Decoder(model, runtime, start).search([source], [[]])
-    (plain,) = runtime.translate_batch(
-        [source],
-        [start],
-        beam_size=1,
-        disable_unk=True,
-        min_decoding_length=0,
-        max_decoding_length=8,
-    )
-
-    expected = plain.hypotheses[0][len(start) :]
-    assert expected
-    assert ours.tokens[: len(expected)] == expected
 
 
 def test_a_model_that_never_ends_fails_instead_of_being_cut(tiny):
@@ -169,12 +146,12 @@ def test_the_pool_drops_the_model_used_longest_ago(tiny):
         for family in ("quickmt", "marian", "m2m100")
     )
     pool = ModelPool(2, 1, "cpu")
-    kept, dropped = pool.runtime(first), pool.runtime(second)
-    pool.runtime(first)
-    pool.runtime(third)
+    kept, dropped = pool.decoder(first), pool.decoder(second)
+    pool.decoder(first)
+    pool.decoder(third)
 
-    assert pool.runtime(first) is kept
-    assert pool.runtime(second) is not dropped
+    assert pool.decoder(first) is kept
+    assert pool.decoder(second) is not dropped
 
 
 def test_asking_for_a_gpu_that_is_not_there_is_an_error(t5):

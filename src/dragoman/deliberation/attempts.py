@@ -1,5 +1,6 @@
 """Translating one sentence: with few masks first, as they cost fluency, and then in other ways."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -30,7 +31,7 @@ class Work:
     supplier: Supplier
     template: Request
     question: str
-    # Go straight to the surest remedy: one sentence searched alone costs as much as twenty drafts.
+    # Go straight to the surest remedy, since each round of tries holds the segment up.
     hurried: bool = False
     usage: Usage = field(default_factory=Usage)
     warnings: set[str] = field(default_factory=set)
@@ -115,10 +116,9 @@ class Attempts:
 
     async def _retry_freely(self, first: Try) -> Try:
         looped = first.refused or not (first.damaged or first.echoed)
-        # A greedy try can ride in a batch of drafts.
         beam = 1 if self._work.hurried and first.damaged else _BEAM
-        search = replace(self._request.search, beam=beam, sample=None, no_repeats=looped)
-        careful = replace(self._request, search=search)
+        search = replace(self._request.search, beam=beam, margin=math.inf, sample=None)
+        careful = replace(self._request, search=replace(search, no_repeats=looped))
         best = latest = first
         # A missing term will not appear by searching harder.
         needs_masks = first.damaged and bool(self._piece.terms)

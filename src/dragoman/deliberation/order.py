@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from dragoman.decision import Candidate, Severity
 from dragoman.deliberation.attempts import Attempts, Work, combined
+from dragoman.deliberation.evidence import Kind
 from dragoman.deliberation.foreseeing import Noting, WriteNotes, foreseen_notes
 from dragoman.deliberation.menu import Foreseen, Given, Recipe, Revision
 from dragoman.deliberation.rounds import all_or_none, seed_for
@@ -42,7 +43,9 @@ async def make_candidate(
         supplier = Noting(supplier.name, supplier.engine, supplier, write_notes)
     seed = seed_for(case.segment.text, settings)
     search = recipe.search
-    if search.sample is not None:
+    if recipe.option.kind is not Kind.SEARCH and settings.effort != "fast":
+        search = supplier.engine.plain_search
+    elif search.sample is not None:
         search = replace(search, sample=search.sample + seed)
     template = Request(
         "",

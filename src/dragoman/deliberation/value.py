@@ -9,7 +9,7 @@ from dragoman.deliberation.evidence import Ask, Evidence, Kind, Option, Stop
 from dragoman.profile import Profile, log_odds
 
 # A wider search seldom changes what a model wrote with more confidence than this.
-_SEARCH_BELOW = 0.66
+_SEARCH_BELOW = 0.52
 # While no candidate passes the checks, this many are tried whatever they cost.
 _MOST_WHILE_UNSOUND = 4
 # How many candidates' worth of weight the usual variety has beside a segment's own.
@@ -45,7 +45,8 @@ class Value:
             return Ask((option.name,))
         return Stop(
             evidence.best,
-            f"the best buy, {option.name}, promised {gain:.3f} for a price of {price:.3f}",
+            f"no further candidate was worth its cost: {option.name} came closest "
+            f"(expected gain {gain:.3f}, needed {price:.3f})",
         )
 
     def _gains(self, evidence: Evidence, best: Verdict, options: list[Option]) -> dict[str, float]:

@@ -1,5 +1,6 @@
 """The one interface that every engine implements."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -28,6 +29,9 @@ class Search:
     token_scores: bool = False
     # Which entry of an n-best list, from 0, for an engine that makes one.
     rank: int = field(default=0, repr=False)
+    # The beam may drop what is this far below its best log-probability, and so stay narrow
+    # wherever the model is sure.
+    margin: float = field(default=math.inf, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,6 +113,8 @@ class Engine(ABC):
     edits_examples: bool = False
     #: Whether `prepare` may download a model. A server turns this off once it listens.
     may_fetch: bool = True
+    #: How it searches for its plain candidate. At the fast effort that is one greedy pass.
+    plain_search: Search = Search()
     #: The further candidates that it can make beyond its plain one, by name, in order of merit.
     searches: Mapping[str, Search] = {}
 

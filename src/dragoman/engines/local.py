@@ -1,4 +1,4 @@
-"""The local engine: a translation model on this machine, run by CTranslate2."""
+"""The local engine: a translation model on this machine."""
 
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -7,16 +7,14 @@ from typing import Any
 
 from dragoman.engines.base import Engine, Request, Result, Search
 from dragoman.languages import Language
-from dragoman.models.decoding import Decoder, Hypothesis, Searcher, padded_length
+from dragoman.models.decoding import Hypothesis, Method, Searcher, Task, padded_length
 from dragoman.models.installed import installed_pairs, installed_route
-from dragoman.models.padding import ignores_padding
-from dragoman.models.pool import Device, ModelPool, gpu_error, usable_cores
+from dragoman.models.pool import Device, ModelPool, usable_cores
 from dragoman.models.routes import Leg, Route, find_route
 from dragoman.settings import at_least, read_table
 
 # Models are trained on single sentences, and start to drop clauses beyond this.
 _MOST_TOKENS = 128
-_SAMPLE = "On 3 May, the old ferry left Bergen with 120 people, a dog and no map."
 
 
 @dataclass(frozen=True)
@@ -32,10 +30,12 @@ class LocalOptions:
 
 
 class LocalEngine(Engine):
-    batch_size = 64
+    batch_size = 128
     one_sentence_at_a_time = True
     keeps_codes = False
     free = True
+    # It branches where a token is at least half as likely as the best.
+    plain_search = Search(beam=3, margin=0.7)
 
     def __init__(self, argument: str | None, options: Mapping[str, Any]) -> None:
         chosen = self._options = read_table(LocalOptions, options, "engine.local.")
@@ -47,8 +47,6 @@ class LocalEngine(Engine):
         self._model_name = argument
         self._pool = ModelPool(chosen.loaded_models, self.concurrency, chosen.device)
         self._routes: dict[tuple[Language, Language], Route] = {}
-        # For each model that was warmed up, whether unequal lengths can share its batches.
-        self._mixes: dict[str, bool] = {}
 
     def prepare(self, source: Language, target: Language) -> Sequence[str]:
         if self.may_fetch or self._model_name:
@@ -78,30 +76,14 @@ class LocalEngine(Engine):
         return self._routes[source, target].legs[0].model.unreadable(text)
 
     def warm_up(self, source: Language, target: Language) -> None:
-        for leg in self._routes[source, target].legs:
-            if leg.model.name not in self._mixes:
-                (tokens,) = leg.model.encode([_SAMPLE], leg.source, leg.target)
-                decoder = self._decoder(leg)
-                mixes = isinstance(decoder, Decoder) and ignores_padding(decoder, tokens)
-                self._mixes[leg.model.name] = mixes
+        self.translate([Request("Hello.", source, target)])
 
     def batch_length(self, request: Request) -> int:
-        return self._padded_length(request) if self._may_mix(request) else 0
+        leg = self._routes[request.source, request.target].legs[0]
+        return padded_length(self._count_tokens(request.text, leg))
 
     def batch_key(self, request: Request) -> Hashable:
-        length = None if self._may_mix(request) else self._padded_length(request)
-        search = request.search
-        return (
-            request.source,
-            request.target,
-            length,
-            search.beam,
-            search.no_repeats,
-            # What is forbidden holds for a whole batch.
-            request.text if search.no_copying else None,
-            search.token_scores,
-            search.sample is None,
-        )
+        return request.source, request.target, request.search.sample is None
 
     def translate(self, requests: Sequence[Request]) -> list[Result]:
         *earlier, last = self._routes[requests[0].source, requests[0].target].legs
@@ -117,38 +99,29 @@ class LocalEngine(Engine):
         self._pool.clear()
 
     def _decoder(self, leg: Leg) -> Searcher:
-        model, mixes = leg.model, self._mixes.get(leg.model.name, False)
-        return Decoder(model, self._pool.runtime(model), model.target_start(leg.target), mixes)
-
-    def _may_mix(self, request: Request) -> bool:
-        leg = self._routes[request.source, request.target].legs[0]
-        is_watched = request.search.token_scores or request.search.sample is not None
-        return self._mixes.get(leg.model.name, False) and not is_watched
-
-    def _padded_length(self, request: Request) -> int:
-        leg = self._routes[request.source, request.target].legs[0]
-        return padded_length(self._count_tokens(request.text, leg))
+        return self._pool.decoder(leg.model)
 
     def _run_leg(
         self, leg: Leg, texts: list[str], requests: Sequence[Request], is_last: bool
     ) -> list[Hypothesis]:
-        model, search = leg.model, requests[0].search
-        decoder = self._decoder(leg)
-        sources = model.encode(texts, leg.source, leg.target)
-        prefixes = [model.encode_target(r.prefix) if is_last and r.prefix else [] for r in requests]
-        try:
-            if is_last and search.sample is not None:
-                return decoder.sample(sources, prefixes, [r.search.sample or 0 for r in requests])
-            copied = (
-                [model.encode_target(p) for p in _phrases(texts[0])] if search.no_copying else []
+        model, decoder = leg.model, self._decoder(leg)
+        start, sources = (
+            tuple(model.target_start(leg.target)),
+            model.encode(texts, leg.source, leg.target),
+        )
+        tasks = []
+        for text, source, request in zip(texts, sources, requests, strict=True):
+            search = request.search
+            prefix = model.encode_target(request.prefix) if is_last and request.prefix else ()
+            phrases = _phrases(text) if search.no_copying else []
+            copied = tuple(tuple(model.encode_target(phrase)) for phrase in phrases)
+            method = Method(
+                search.beam, search.margin, search.no_repeats, copied, search.token_scores
             )
-            return decoder.search(
-                sources, prefixes, search.beam, search.no_repeats, copied, search.token_scores
-            )
-        except RuntimeError as error:
-            if isinstance(decoder, Decoder) and decoder.runtime.device == "cuda":
-                raise gpu_error(error) from error
-            raise
+            tasks.append(Task(source, start, tuple(prefix), method))
+        if is_last and requests[0].search.sample is not None:
+            return decoder.sample(tasks, [request.search.sample or 0 for request in requests])
+        return decoder.search(tasks)
 
     @staticmethod
     def _count_tokens(text: str, leg: Leg) -> int:

@@ -1,7 +1,7 @@
 """The engine for a network that `train` wrote."""
 
 import threading
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
@@ -22,7 +22,9 @@ _WIDER_FOR_MASKS = 3
 
 
 class NeuralEngine(LocalEngine):
-    """CTranslate2 runs the model where it can, and then torch is not needed."""
+    """A Transformer runs as the hub's models do, and then torch is not needed."""
+
+    plain_search = Search()
 
     def __init__(self, trained: TrainedModel, options: Mapping[str, Any]) -> None:
         super().__init__(None, options)
@@ -73,9 +75,6 @@ class NeuralEngine(LocalEngine):
 
     def pairs(self) -> Sequence[tuple[Language, Language]]:
         return self._trained.pairs
-
-    def batch_key(self, request: Request) -> Hashable:
-        return super().batch_key(self._widened(request))
 
     def translate(self, requests: Sequence[Request]) -> list[Result]:
         try:

@@ -4,9 +4,10 @@ import os
 import threading
 from collections import OrderedDict
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
-from dragoman.errors import DragomanError, UsageError
+from dragoman.errors import UsageError
+from dragoman.models.decoding import Decoder
 from dragoman.models.store import DamagedModelError
 from dragoman.models.translation import TranslationModel
 
@@ -14,6 +15,10 @@ Device = Literal["auto", "cpu", "cuda"]
 
 
 def usable_cores() -> int:
+    if limit := os.environ.get("DRAGOMAN_CORES", "").strip():
+        if not limit.isdecimal() or not int(limit):
+            raise UsageError(f"DRAGOMAN_CORES must be a whole number above 0, not {limit!r}")
+        return int(limit)
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
@@ -26,16 +31,18 @@ class ModelPool:
         self._capacity = capacity
         self._workers = workers
         self._device = device
-        self._loaded: OrderedDict[Path, Any] = OrderedDict()
+        self._loaded: OrderedDict[Path, Decoder] = OrderedDict()
         self._lock = threading.Lock()
 
-    def runtime(self, model: TranslationModel) -> Any:
-        """The model's `ctranslate2.Translator`."""
+    def decoder(self, model: TranslationModel) -> Decoder:
         with self._lock:
             if model.folder not in self._loaded:
                 while len(self._loaded) >= self._capacity:
                     self._loaded.popitem(last=False)
-                self._loaded[model.folder] = self._load(model)
+                try:
+                    self._loaded[model.folder] = self._load(model)
+                except (OSError, ValueError) as error:
+                    raise DamagedModelError(model.name, str(error)) from error
             self._loaded.move_to_end(model.folder)
             return self._loaded[model.folder]
 
@@ -43,35 +50,18 @@ class ModelPool:
         with self._lock:
             self._loaded.clear()
 
-    def _load(self, model: TranslationModel) -> Any:
-        import ctranslate2
+    def _load(self, model: TranslationModel) -> Decoder:
+        from dragoman.models.ctranslate import CTranslate2Decoder, has_gpu
 
-        has_gpu = self._device != "cpu" and ctranslate2.get_cuda_device_count() > 0
-        if self._device == "cuda" and not has_gpu:
+        if self._device != "cpu" and has_gpu():
+            return CTranslate2Decoder(model, self._workers, on_gpu=True)
+        if self._device == "cuda":
             raise UsageError("device is set to cuda, but no CUDA device was found")
+
+        from dragoman.models.transformer.decoder import NarrowingDecoder
+        from dragoman.models.transformer.variables import UnfamiliarModelError
+
         try:
-            return ctranslate2.Translator(
-                str(model.folder),
-                device="cuda" if has_gpu else "cpu",
-                # Activations stay in float32, since T5 overflows in half precision.
-                compute_type="int8_float32" if _has_int8(has_gpu) else "float32",
-                # Single-threaded workers are about twice as fast as one with as many threads.
-                inter_threads=min(2, self._workers) if has_gpu else self._workers,
-                intra_threads=1,
-            )
-        except (RuntimeError, ValueError) as error:
-            if has_gpu:
-                raise gpu_error(error) from error
-            raise DamagedModelError(model.name, str(error)) from error
-
-
-def gpu_error(error: Exception) -> DragomanError:
-    return DragomanError(
-        f'CUDA failed ({error}): set device = "cpu" under [engine.local] to do without'
-    )
-
-
-def _has_int8(gpu: bool) -> bool:
-    import ctranslate2
-
-    return "int8_float32" in ctranslate2.get_supported_compute_types("cuda" if gpu else "cpu")
+            return NarrowingDecoder(model)
+        except UnfamiliarModelError:
+            return CTranslate2Decoder(model, self._workers)

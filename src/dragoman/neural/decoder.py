@@ -6,7 +6,7 @@ from dataclasses import replace
 import torch
 
 from dragoman.errors import UsageError
-from dragoman.models.decoding import Hypothesis, preference
+from dragoman.models.decoding import Hypothesis, Task, in_groups, length_cap, preference
 from dragoman.models.pool import Device
 from dragoman.models.trained import TrainedModel
 from dragoman.neural.folder import load
@@ -43,37 +43,24 @@ class NetworkDecoder:
         self._network = network.to(chosen_device(device))
         self._rules = Rules(**vars(description.search))
 
-    def search(
-        self,
-        sources: Sequence[list[str]],
-        prefixes: Sequence[list[str]],
-        beam: int = 1,
-        no_repeats: bool = False,
-        forbidden: Sequence[list[str]] = (),
-        with_token_scores: bool = False,
-    ) -> list[Hypothesis]:
-        runs = [self._vocabulary.target_ids(run) for run in forbidden]
-        rules = replace(self._rules, beam=beam, no_repeats=no_repeats, forbidden=runs)
-        return self._run(sources, prefixes, rules)
+    def search(self, tasks: Sequence[Task]) -> list[Hypothesis]:
+        return [best for (best,) in in_groups(tasks, lambda task: task.method, self._search_alike)]
 
-    def sample(
-        self, sources: Sequence[list[str]], prefixes: Sequence[list[str]], seeds: Sequence[int]
-    ) -> list[Hypothesis]:
+    def sample(self, tasks: Sequence[Task], seeds: Sequence[int]) -> list[Hypothesis]:
         """Each row draws from its own seed, so that a sample does not depend on its batch."""
         generators = [torch.Generator().manual_seed(seed) for seed in seeds]
-        rules = Rules(generator=generators, temperature=_SAMPLE_TEMPERATURE)
-        return self._run(sources, prefixes, rules)
+        return self._run(tasks, Rules(generator=generators, temperature=_SAMPLE_TEMPERATURE))
 
-    def _run(
-        self, sources: Sequence[list[str]], prefixes: Sequence[list[str]], rules: Rules
-    ) -> list[Hypothesis]:
+    def _search_alike(self, tasks: list[Task]) -> list[list[Hypothesis]]:
+        method = tasks[0].method
+        runs = [self._vocabulary.target_ids(run) for run in method.forbidden]
+        rules = replace(self._rules, beam=method.beam, no_repeats=method.no_repeats, forbidden=runs)
+        return [[best] for best in self._run(tasks, rules)]
+
+    def _run(self, tasks: Sequence[Task], rules: Rules) -> list[Hypothesis]:
         vocabulary = self._vocabulary
-        numbers = [vocabulary.source_ids(source) for source in sources]
-        found = search(
-            self._network,
-            numbers,
-            rules,
-            [vocabulary.target_ids(prefix) for prefix in prefixes],
-            [min(3 * max(len(source), 16) + 8, vocabulary.model.max_tokens) for source in sources],
-        )
+        numbers = [vocabulary.source_ids(task.source) for task in tasks]
+        prefixes = [vocabulary.target_ids(task.prefix) for task in tasks]
+        caps = [length_cap(task, vocabulary.model) for task in tasks]
+        found = search(self._network, numbers, rules, prefixes, caps)
         return [preferred(*both, vocabulary)[1] for both in zip(found, numbers, strict=True)]

@@ -1,0 +1,1 @@
+"""A converted Transformer as ONNX Runtime graphs, which a search can step through."""
