@@ -81,6 +81,9 @@ class RescoringEngine(Engine):
             notices.append(f"{self._model.name} was tuned for another revision of its engine")
         return notices
 
+    def warm_up(self, source: Language, target: Language) -> None:
+        self._engine.warm_up(source, target)
+
     def models(self, source: Language, target: Language) -> Mapping[str, str]:
         return {**self._engine.models(source, target), self._model.name: self._model.revision}
 

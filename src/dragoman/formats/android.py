@@ -3,11 +3,9 @@
 import re
 from collections.abc import Iterator
 from functools import partial
-from pathlib import PurePath
 
 from dragoman.charsets import Encoding, with_surrogates_joined
 from dragoman.formats import xml
-from dragoman.formats.base import Reading
 from dragoman.formats.catalogue import markup
 from dragoman.formats.catalogue.grafting import XML_COMMENT, Outline, Part
 from dragoman.formats.catalogue.keyed import KeyedCatalogue, Marker, Member, Plural, Slot
@@ -32,13 +30,13 @@ class AndroidStrings(KeyedCatalogue):
         # With no element in sight the file is broken or its licence is long: parsing will tell.
         return xml.root_name(start) in ("resources", None)
 
-    def _decode(self, data: bytes, reading: Reading) -> tuple[str, Encoding]:
-        return xml.decode_xml(data, reading)
+    def _decode(self, data: bytes) -> tuple[str, Encoding]:
+        return xml.decode_xml(data, self._reading)
 
     def _encode(self, text: str) -> bytes:
         return xml.encode_xml(text, self.encoding)
 
-    def _find(self, path: PurePath, reading: Reading) -> list[Slot | Plural]:
+    def _find(self) -> list[Slot | Plural]:
         self._root = root = xml.parse(self.text)
         if root.local != "resources":
             raise malformed(self.text, root.start, "the root element is not <resources>")

@@ -3,9 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from pathlib import PurePath
 
-from dragoman.formats.base import Reading
 from dragoman.formats.catalogue import json_tree
 from dragoman.formats.catalogue.grafting import C_COMMENT
 from dragoman.formats.catalogue.json_tree import Node
@@ -22,18 +20,18 @@ class JsonMessages(NestedCatalogue):
     suffixes = (".json", ".arb")
     _COMMENT = C_COMMENT
 
-    def _find(self, path: PurePath, reading: Reading) -> list[Slot | Plural]:
+    def _find(self) -> list[Slot | Plural]:
         root = json_tree.parse(self.text)
-        self._start(root, reading)
+        self._start(root)
         self._ascii_only = json_tree.is_ascii_only(self.text)
-        self._is_arb = path.suffix.lower() == ".arb" or root.get("@@locale") is not None
+        self._is_arb = self._path.suffix.lower() == ".arb" or root.get("@@locale") is not None
         if self._is_arb:
             return list(self._arb_messages(root))
         if root.children and all(map(_is_described_message, root.children)):
             return list(self._described_messages(root))
         return self._messages_in(root)
 
-    def _quotes_by_default(self, path: PurePath) -> bool:
+    def _quotes_by_default(self) -> bool:
         return not self._is_arb
 
     def _is_metadata(self, node: Node) -> bool:

@@ -32,13 +32,8 @@ class SourceText:
             return self._data
         if self.keeps_encoding(text, target):
             return encode(text, self.encoding)
-        notify(notices, fallback_notice(self.encoding))
+        notices.append(fallback_notice(self.encoding))
         return encode(text, Encoding(byte_order_mark=mark))
-
-
-def notify(notices: list[str], notice: str) -> None:
-    if notice not in notices:
-        notices.append(notice)
 
 
 class SplicedDocument(Document):

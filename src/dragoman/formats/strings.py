@@ -1,15 +1,13 @@
 """Apple's `.strings` files: `"key" = "value";` with comments, in UTF-8 or UTF-16."""
 
 import re
-from pathlib import PurePath
 
-from dragoman.charsets import Encoding, with_surrogates_joined
-from dragoman.formats.base import Reading
+from dragoman.charsets import with_surrogates_joined
 from dragoman.formats.catalogue.grafting import C_COMMENT, Outline, Part
 from dragoman.formats.catalogue.keyed import KeyedCatalogue, Plural, Slot
 from dragoman.formats.catalogue.message import Ids, Message
 from dragoman.formats.catalogue.pieces import Pieces, text_of
-from dragoman.formats.decoding import decode, malformed
+from dragoman.formats.decoding import malformed
 from dragoman.segment import Span
 
 #: What Xcode writes where there is no comment.
@@ -29,10 +27,7 @@ _ESCAPES = {code: f"\\U{code:04X}" for code in range(32)} | str.maketrans(
 class AppleStrings(KeyedCatalogue):
     suffixes = (".strings",)
 
-    def _decode(self, data: bytes, reading: Reading) -> tuple[str, Encoding]:
-        return decode(data, reading)
-
-    def _find(self, path: PurePath, reading: Reading) -> list[Slot | Plural]:
+    def _find(self) -> list[Slot | Plural]:
         ids = Ids()
         slots: list[Slot | Plural] = []
         self._parts: list[Part] = []

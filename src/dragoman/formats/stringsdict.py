@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 from functools import partial
-from pathlib import PurePath
 
 from dragoman.charsets import Encoding
 from dragoman.formats import xml
-from dragoman.formats.base import Reading
 from dragoman.formats.catalogue.grafting import XML_COMMENT, Outline, Part
 from dragoman.formats.catalogue.keyed import KeyedCatalogue, Member, Plural, Slot
 from dragoman.formats.catalogue.message import Ids, Message
@@ -26,13 +24,13 @@ class StringsDictionary(KeyedCatalogue):
 
     suffixes = (".stringsdict",)
 
-    def _decode(self, data: bytes, reading: Reading) -> tuple[str, Encoding]:
-        return xml.decode_xml(data, reading)
+    def _decode(self, data: bytes) -> tuple[str, Encoding]:
+        return xml.decode_xml(data, self._reading)
 
     def _encode(self, text: str) -> bytes:
         return xml.encode_xml(text, self.encoding)
 
-    def _find(self, path: PurePath, reading: Reading) -> list[Slot | Plural]:
+    def _find(self) -> list[Slot | Plural]:
         root = xml.parse(self.text)
         top = root.find("dict") if root.local == "plist" else None
         if top is None:

@@ -11,7 +11,7 @@ from dragoman.formats.decoding import line_end, malformed
 from dragoman.formats.html.text import unescape
 from dragoman.formats.page_language import covers
 from dragoman.formats.passages import Edit, splice
-from dragoman.formats.spliced import SplicedDocument, notify
+from dragoman.formats.spliced import SplicedDocument
 from dragoman.languages import Language, find_language
 from dragoman.segment import Span
 
@@ -52,8 +52,8 @@ class VttSubtitles(SplicedDocument):
         if not edits or self._source.encoding.is_unicode:
             return super()._encode(edits, target)
         # Players read WebVTT as UTF-8 only.
-        notify(
-            self.notices, f"written as UTF-8, as WebVTT must be, not {self._source.encoding.name}"
+        self.notices.append(
+            f"written as UTF-8, as WebVTT must be, not {self._source.encoding.name}"
         )
         return splice(self._source.text, edits).encode()
 

@@ -56,7 +56,7 @@ class StringCatalogue(Document):
         for entry in entries:
             comment = entry.text("comment").replace(NO_COMMENT, "")
             message = Message(
-                ids.claim(entry.name), (entry.name,), comment, None, "", dialect, SUBSTITUTION
+                ids.claim(entry.name), (entry.name,), comment, dialect=dialect, syntax=SUBSTITUTION
             )
             self._messages.append((entry, message))
             for _, unit in _units(_localization(entry, self._source_key)):

@@ -2,12 +2,11 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import PurePath
 
 import yaml
 
 from dragoman.charsets import with_surrogates_joined
-from dragoman.formats.base import MAX_NESTING, Reading
+from dragoman.formats.base import MAX_NESTING
 from dragoman.formats.catalogue.json_tree import Node
 from dragoman.formats.catalogue.keyed import Plural, Slot
 from dragoman.formats.catalogue.nested import NestedCatalogue
@@ -28,9 +27,9 @@ class YamlMessages(NestedCatalogue):
     suffixes = (".yaml", ".yml")
     _COMMENT = r"#[^\r\n]*+"
 
-    def _find(self, path: PurePath, reading: Reading) -> list[Slot | Plural]:
+    def _find(self) -> list[Slot | Plural]:
         self._tree = _Tree(self.text)
-        self._start(next(iter(self._tree.documents), Node("other", Span(0, 0))), reading)
+        self._start(next(iter(self._tree.documents), Node("other", Span(0, 0))))
         items: list[Slot | Plural] = []
         for number, root in enumerate(self._tree.documents, start=1):
             items += self._messages_in(root, f"({number})" if number > 1 else "")

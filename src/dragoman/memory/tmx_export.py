@@ -10,8 +10,9 @@ from typing import Any, BinaryIO
 from lxml import etree
 
 from dragoman.memory.entries import Entry
-from dragoman.memory.tmx_import import CONTEXT, ORIGIN, XML_LANG
+from dragoman.memory.tmx_import import CONTEXT, ORIGIN
 from dragoman.segment import Segment, Span
+from dragoman.xml_events import XML_LANG
 
 
 def write_tmx(entries: Iterable[Entry], stream: BinaryIO) -> tuple[int, Counter[str]]:

@@ -16,8 +16,8 @@ from dragoman.errors import UsageError
 from dragoman.languages import Language, closest, find_language
 from dragoman.memory.entries import Entry
 from dragoman.segment import Code
+from dragoman.xml_events import XML_LANG, xml_events
 
-XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 CONTEXT, ORIGIN = "x-dragoman-context", "x-dragoman-origin"
 #: A unit is held whole, with whatever stands between it and the one before.
 MAX_UNIT_ELEMENTS = 100_000
@@ -59,15 +59,7 @@ class TmxReader:
         opener = gzip.open if self.path.suffix.lower() == ".gz" else open
         try:
             with opener(self.path, "rb") as stream:
-                events = etree.iterparse(
-                    stream,
-                    events=("start", "end"),
-                    resolve_entities=False,
-                    load_dtd=False,
-                    no_network=True,
-                    remove_comments=True,
-                    remove_pis=True,
-                )
+                events = xml_events(stream, events=("start", "end"))
                 if _name(root := next(events)[1]) != "tmx":
                     raise UsageError(f"{self.path} is not TMX: it begins with <{_name(root)}>")
                 held = 0

@@ -71,7 +71,8 @@ def check_files(
         session.is_check = True
         units = plan_units(files, settings, options.base, session.locks, options.report)
         units = _among(units, only) if only else units
-        session.glossary  # noqa: B018  A fault in it is not any one file's.
+        # Read now, or a fault in it would be blamed on the first file.
+        session.glossary  # noqa: B018
         opener = Opener(session, units, streaming=False)
         for work in opener.open():
             for sheet in work.sheets:

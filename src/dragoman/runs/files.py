@@ -48,7 +48,8 @@ def translate_files(
     with ExitStack() as cleanup:
         session = Session(settings, options, cleanup, translator)
         units = plan_units(files, settings, options.base, session.locks, options.report)
-        session.glossary  # noqa: B018  A fault in it is not any one file's.
+        # Read now, or a fault in it would be blamed on the first file.
+        session.glossary  # noqa: B018
         # A cap can only be shared out fairly once all of the text is known.
         opener = Opener(session, units, not options.estimate and settings.max_cost is None)
         works = opener.open()

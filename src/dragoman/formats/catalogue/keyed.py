@@ -16,7 +16,7 @@ from dragoman.formats.catalogue.locales import serves
 from dragoman.formats.catalogue.message import Message, PluralMessages
 from dragoman.formats.catalogue.pieces import Pieces
 from dragoman.formats.catalogue.plurals import Form, target_forms
-from dragoman.formats.decoding import can_hold, encode, fallback_notice, line_end
+from dragoman.formats.decoding import can_hold, decode, encode, fallback_notice, line_end
 from dragoman.languages import Language
 from dragoman.segment import Segment, Span, replace_spans
 
@@ -84,33 +84,33 @@ class KeyedCatalogue(Document):
     def __init__(self, data: bytes, path: PurePath, reading: Reading) -> None:
         super().__init__(data, path, reading)
         self._path, self._reading = path, reading
-        self.text, self.encoding = self._decode(data, reading)
+        self.text, self.encoding = self._decode(data)
         self.newline = line_end(self.text)
         self.markers: list[Marker] = []
-        self.items = self._find(path, reading)
+        self.items = self._find()
         self.language = next((m.language for m in self.markers if m.language), None)
         self._source = reading.language or self.language
         self._earlier: dict[Language, dict[str, Slot]] = {}
         slots = list(self._slots())
         texts = (slot.message.text for slot in slots)
-        dialect = dialect_of(texts, quotes_by_default=self._quotes_by_default(path))
+        dialect = dialect_of(texts, quotes_by_default=self._quotes_by_default())
         for slot in slots:
             if dialect:
                 slot.message = replace(slot.message, dialect=dialect)
             slot.message.check(self.text, slot.span.start)
 
     @abstractmethod
-    def _decode(self, data: bytes, reading: Reading) -> tuple[str, Encoding]: ...
-
-    @abstractmethod
-    def _find(self, path: PurePath, reading: Reading) -> list[Slot | Plural]:
+    def _find(self) -> list[Slot | Plural]:
         """The values in `self.text`, in order. Locale markers are added to `self.markers`."""
 
     @abstractmethod
     def _outline(self) -> Outline: ...
 
-    def _quotes_by_default(self, path: PurePath) -> bool:
+    def _quotes_by_default(self) -> bool:
         return True
+
+    def _decode(self, data: bytes) -> tuple[str, Encoding]:
+        return decode(data, self._reading)
 
     def _encode(self, text: str) -> bytes:
         # These formats are UTF-8 by default, and some of their readers refuse a byte order mark.

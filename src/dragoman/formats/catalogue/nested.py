@@ -7,8 +7,6 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import ClassVar
 
-from dragoman.charsets import Encoding
-from dragoman.formats.base import Reading
 from dragoman.formats.catalogue.grafting import Outline, Part
 from dragoman.formats.catalogue.json_tree import Node
 from dragoman.formats.catalogue.keyed import KeyedCatalogue, Marker, Member, Plural, Slot
@@ -16,7 +14,7 @@ from dragoman.formats.catalogue.locales import key_language, tag_language, under
 from dragoman.formats.catalogue.message import Ids, Message
 from dragoman.formats.catalogue.pieces import Pieces, text_of
 from dragoman.formats.catalogue.plurals import CATEGORIES, Form, categories, gettext_rule
-from dragoman.formats.decoding import decode, malformed
+from dragoman.formats.decoding import malformed
 from dragoman.languages import ENGLISH, Language, find_language
 from dragoman.segment import Span
 
@@ -48,9 +46,6 @@ class NestedCatalogue(KeyedCatalogue):
     #: A pattern for one comment.
     _COMMENT: ClassVar[str]
 
-    def _decode(self, data: bytes, reading: Reading) -> tuple[str, Encoding]:
-        return decode(data, reading)
-
     @abstractmethod
     def _spell(self, node: Node, text: str) -> str:
         """`text` as a scalar to take the place of `node`."""
@@ -65,8 +60,8 @@ class NestedCatalogue(KeyedCatalogue):
     def _is_metadata(self, node: Node) -> bool:
         return False
 
-    def _start(self, root: Node, reading: Reading) -> None:
-        self._ids, self._root, self._given = Ids(), root, reading.language
+    def _start(self, root: Node) -> None:
+        self._ids, self._root, self._given = Ids(), root, self._reading.language
 
     def _outline(self) -> Outline:
         root = self._part(self._root)

@@ -29,7 +29,9 @@ def pattern_for(flags: Collection[str]) -> re.Pattern[str] | None:
 
 def fits(source: str, translation: str, flags: Collection[str], *, is_rare: bool = False) -> bool:
     """`is_rare`: it is a plural form for only a few numbers, which may leave out the count."""
-    if any(text(source) != text(translation) for text in (_starts_a_line, _ends_a_line)):
+    if any(
+        edge(source, "\n") != edge(translation, "\n") for edge in (str.startswith, str.endswith)
+    ):
         return False
     for pattern in {_BY_FLAG[flag] for flag in flags if flag in _BY_FLAG}:
         (named, ordered), (has_named, has_ordered) = (
@@ -53,11 +55,3 @@ def fits(source: str, translation: str, flags: Collection[str], *, is_rare: bool
 def _arguments(text: str, pattern: re.Pattern[str]) -> tuple[set[str], list[str]]:
     found = [match for match in pattern.finditer(text) if match[0] not in ("%%", "{{", "}}")]
     return {m[0] for m in found if m["name"]}, [m[0] for m in found if not m["name"]]
-
-
-def _starts_a_line(text: str) -> bool:
-    return text.startswith("\n")
-
-
-def _ends_a_line(text: str) -> bool:
-    return text.endswith("\n")

@@ -10,7 +10,6 @@ from dragoman.formats import xml
 from dragoman.formats.base import MAX_FILE_BYTES, Entry, Reading
 from dragoman.formats.office.package import Package
 from dragoman.formats.passages import Edit, splice
-from dragoman.formats.spliced import notify
 from dragoman.formats.tabular.grid import Cell, Grid
 from dragoman.formats.tabular.table import TableDocument
 from dragoman.formats.xlsx.sheet import SharedStrings, Sheet, Stored
@@ -75,7 +74,7 @@ class Workbook(TableDocument[CellString]):
             sheet, (written, length) = self._sheets[grid], rendered
             stored = sheet.stored[cell.row][cell.column]
             if length > MAX_CELL_CHARACTERS:
-                notify(self.notices, f"{cell.id} is left as it is: its translation is too long")
+                self.notices.append(f"{cell.id} is left as it is: its translation is too long")
             elif stored.index is None:
                 edits[sheet].append(_replacing(stored.string, written))
             else:

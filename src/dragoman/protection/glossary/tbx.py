@@ -8,8 +8,8 @@ from lxml import etree
 from dragoman.errors import UsageError
 from dragoman.languages import parse_language
 from dragoman.protection.glossary.entries import Entries, Entry, cleaned
+from dragoman.xml_events import XML_LANG, xml_events
 
-_LANGUAGE = "{http://www.w3.org/XML/1998/namespace}lang"
 _STATUSES = ("administrativeStatus", "normativeAuthorization", "usageStatus")
 _PREFERRED, _ADMITTED, _AVOIDED = range(3)
 _RANKS = {
@@ -21,15 +21,7 @@ _RANKS = {
 def read_tbx(data: bytes) -> Entries:
     found = Entries()
     columns: dict[str, int] = {}
-    events = etree.iterparse(
-        BytesIO(data),
-        tag=("{*}termEntry", "{*}conceptEntry"),
-        resolve_entities=False,
-        load_dtd=False,
-        no_network=True,
-        remove_comments=True,
-        remove_pis=True,
-    )
+    events = xml_events(BytesIO(data), tag=("{*}termEntry", "{*}conceptEntry"))
     try:
         for _, concept in events:
             found.entries.append(_entry(concept, columns, found))
@@ -58,7 +50,7 @@ def _entry(concept: Any, columns: dict[str, int], found: Entries) -> Entry:
 
 
 def _column(section: Any, columns: dict[str, int], found: Entries) -> int:
-    tag = section.get(_LANGUAGE) or section.get("lang") or ""
+    tag = section.get(XML_LANG) or section.get("lang") or ""
     if tag not in columns:
         try:
             language = parse_language(tag)
