@@ -2,12 +2,14 @@
 
 import gzip
 import json
+from unicodedata import normalize
 
 import pytest
 from fixtures_command import write_rows
 from tagged import tagged
 
 from dragoman.alignment.contextual import LABSE, MAX_CHARACTERS, ContextualAligner
+from dragoman.alignment.sentences import SentenceAligner
 from dragoman.judge.estimator import PACKAGED
 from dragoman.judge.head import read_encoder_choice
 from dragoman.languages import ENGLISH, Language, parse_language
@@ -99,3 +101,14 @@ def test_tags_land_around_the_matching_words(aligner, pair, source, expected):
     translation = strip_tags(tagged(expected)).text
     languages = map(parse_language, pair.split())
     assert place_tags(tagged(source), translation, *languages, aligner) == expected
+
+
+def test_decomposed_accents_align_as_composed_ones_do(aligner, t5):
+    english, french = "the café closes in summer", "le café ferme en été"
+    forms = french, normalize("NFD", french)
+
+    words = [aligner.align([(english.split(), f.split())], ENGLISH, Language("fr")) for f in forms]
+    beads = [SentenceAligner(second=None).align([english], [form]) for form in forms]
+
+    assert words[0] == words[1]
+    assert beads[0][0].score == beads[1][0].score

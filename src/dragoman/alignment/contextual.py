@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
+from unicodedata import normalize
 
 import numpy as np
 
@@ -65,7 +66,7 @@ def check_length(words: Words) -> int:
 def _written(words: Words) -> Iterator[str]:
     """Each word with the space before it. The encoder learnt Thai and its like without any."""
     run = 0
-    for before, word in pairwise(["", *words]):
+    for before, word in pairwise(["", *(normalize("NFC", each) for each in words)]):
         joins = is_running(before) and is_running(word) and run + len(word) <= _LONGEST_RUN
         run = run + len(word) if joins else len(word)
         yield word if joins else " " + word

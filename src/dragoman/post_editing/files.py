@@ -58,7 +58,10 @@ def file_drafts(source: Opened, target: Opened) -> list[Draft]:
                 f"{source.path}: pair them first, with `dragoman align sentences`"
             )
         if not pairs:
-            raise UsageError(f"{target.path} translates nothing in {source.path}")
+            raise UsageError(
+                f"{target.path} translates no key of {source.path}: the two need the same keys, "
+                "or the same headers and ids; or pair them first, with `dragoman align sentences`"
+            )
     elif len(originals) == len(translations):
         pairs = list(zip(originals, translations.values(), strict=True))
     else:

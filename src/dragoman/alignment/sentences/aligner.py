@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from unicodedata import normalize
 
 from dragoman.alignment.contextual import LABSE, check_length
 from dragoman.alignment.sentences.beads import Bead, Lattice
@@ -41,6 +42,8 @@ class SentenceAligner:
             return dropped + [Bead(range(0), range(j, j + 1)) for j in range(len(target))]
         for sentence in (*source, *target):
             check_length([sentence])
+        # The encoder reads a letter and its combining accent as other tokens than the two in one.
+        source, target = ([normalize("NFC", each) for each in side] for side in (source, target))
         lattice = lattice_of(self.read(source), self.read(target), Matching())
         if second := self._second:
 
