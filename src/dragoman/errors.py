@@ -4,7 +4,7 @@ import errno
 import sys
 from importlib.util import find_spec
 
-# What each extra installs. The first is the one that all of its features need.
+# What each extra installs.
 _EXTRAS = {
     "train": ("torch", "transformers"),
     "phrase": ("numba",),
@@ -12,6 +12,8 @@ _EXTRAS = {
     "parquet": ("pyarrow",),
     "ray": ("ray", "pandas"),
 }
+# Only fine-tuning a published model needs this, so torch alone is enough for the rest.
+_SELDOM_NEEDED = ("transformers",)
 
 
 class DragomanError(Exception):
@@ -36,8 +38,9 @@ class EngineStoppedError(DragomanError):
 
 def need_extra(extra: str) -> None:
     """Say how to install an extra that is missing, before an import fails for want of it."""
-    if find_spec(library := _EXTRAS[extra][0]) is None:
-        raise UsageError(extra_advice(library))
+    for library in _EXTRAS[extra]:
+        if library not in _SELDOM_NEEDED and find_spec(library) is None:
+            raise UsageError(extra_advice(library))
 
 
 def extra_advice(library: str | None) -> str | None:

@@ -6,12 +6,15 @@ import shlex
 import subprocess
 import sys
 import tomllib
+from importlib import import_module
 from importlib.metadata import requires
 from pathlib import Path
 
+import click
 import pytest
 from packaging.requirements import Requirement
 
+from dragoman.cli import commands
 from dragoman.errors import extra_advice
 
 PYPROJECT = Path(__file__).parents[2] / "pyproject.toml"
@@ -63,6 +66,16 @@ def test_a_command_names_the_extra_that_it_needs(without, extra, words):
 
 def test_so_does_one_that_has_only_part_of_it(without):
     without(["textblob"], "techniques annotate pairs.tsv").refused(2, "textblob", "labels extra")
+
+
+def test_so_does_one_that_finds_out_only_on_the_way(monkeypatch, capsys):
+    late = click.Command("late", callback=lambda: import_module("transformers"))
+    monkeypatch.setitem(commands.dragoman.commands, "late", late)
+    monkeypatch.setitem(sys.modules, "transformers", None)
+    monkeypatch.setattr(sys, "argv", ["dragoman", "late"])
+
+    assert commands.run() == 2
+    assert "needs transformers, from the train extra" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("extra", sorted(set(EXTRAS) - {"dev"}))
