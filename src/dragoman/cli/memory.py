@@ -189,6 +189,26 @@ def export_tmx(file: Path | None, force: bool, **options: Any) -> None:
         say(f"  {count:,} left out: {reason}")
 
 
+@memory.command()
+@_which_memory
+def repair(**options: Any) -> None:
+    """Rebuild a damaged memory from all in it that is sound. Stop other runs first.
+
+    The file as it was is kept beside it.
+    """
+    from dragoman.memory import repair as repairing
+    from dragoman.memory.location import memory_path
+
+    if not (path := memory_path(read_settings(**options))).is_file():
+        raise UsageError(f"there is no memory at {path}")
+    saved = repairing.repair(path)
+    say(
+        f"saved: {_entries(saved.entries)}; stored decisions: {saved.decisions:,}; "
+        f"paid answers: {saved.answers:,}"
+    )
+    say(f"the old file is now {saved.original}: delete it once you have checked the new one")
+
+
 def _open_if_any(options: dict[str, Any]) -> "Memory | None":
     from dragoman.memory.location import memory_path
     from dragoman.memory.store import Memory

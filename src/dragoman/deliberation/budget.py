@@ -31,6 +31,8 @@ class Budget:
         self.cap = cap
         self.limit = ceiling if cap is None else cap
         self.spent = 0.0
+        #: The part of that which went on attempts that got no answer, and the last one's fault.
+        self.lost, self.last_loss = 0.0, ""
         self._held: set[Reservation] = set()
         self._reserved = 0.0
         self._earmarks: dict[Hashable, float] = {}
@@ -88,6 +90,11 @@ class Budget:
                 self._give_back(reservation, cost)
             else:
                 reservation.granted.cancel()
+
+    def note_loss(self, amount: float, fault: str) -> None:
+        with self._lock:
+            self.lost += amount
+            self.last_loss = fault
 
     @contextmanager
     def _changing(self) -> Iterator[None]:

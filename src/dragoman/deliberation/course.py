@@ -34,7 +34,7 @@ _NOT_IN_THE_SETUP = {
 }
 _ONLY_FOR_SPEED = {
     *(option.name for option in fields(RemoteOptions)),
-    *("device", "workers", "loaded_models"),
+    *("device", "workers", "loaded_models", "time_limit"),
 }
 
 

@@ -41,6 +41,13 @@ class Funding:
     @property
     def cap_notice(self) -> str:
         limit = money(self._budget.limit)
+        if self._budget.lost:
+            kind = "default ceiling" if self._budget.cap is None else "cost cap"
+            return (
+                f"stopped at the {kind} of {limit}, of which {money(self._budget.lost)} went on "
+                f"calls that were lost but may be billed ({self._budget.last_loss}): "
+                "check the service, and run it again"
+            )
         if self._budget.cap is None:
             return f"stopped at the default ceiling of {limit}: give --max-cost to spend more"
         if not self._budget.spent:

@@ -27,7 +27,10 @@ class Store(Protocol):
     def recall_answers(self, keys: Sequence[bytes]) -> Sequence[PaidAnswer | None]: ...
 
     def keep_answers(self, answers: Sequence[tuple[Query, PaidAnswer]]) -> None:
-        """Once this returns, the answers must survive a kill."""
+        """Once this returns, the answers must survive a kill.
+
+        `MemoryFullError` means that they are only held, until a later call finds room for them.
+        """
 
     def drop_answers(self, keys: Sequence[bytes]) -> None: ...
 

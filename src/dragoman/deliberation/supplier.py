@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any, Protocol
 
 from dragoman.deliberation.lane import Lane
+from dragoman.deliberation.plug_ins import CLOSING_SECONDS, PlugIn
 from dragoman.engines.base import Engine, Request, Result
 from dragoman.errors import DragomanError, EngineStoppedError
 from dragoman.memory.keys import Query
@@ -32,6 +33,8 @@ class EngineQueue:
         self.engine = engine
         self._lane: Lane[Any, Result] = Lane(self._serve, engine.batch_size, engine.concurrency)
         self._stopped, self._stopped_until = "", 0.0
+        limit = getattr(engine, "time_limit", None)
+        self._caller = PlugIn(engine, limit) if limit else engine
 
     async def send(self, request: Request, purchase: "Purchase") -> Result:
         engine = self.engine
@@ -40,9 +43,11 @@ class EngineQueue:
         )
 
     def close(self) -> None:
-        self.engine.close()
+        self._caller.close()
         # A local model's thread must leave native code before the interpreter ends.
-        self._lane.close(patience=30 if self.engine.free else 0)
+        is_ours = self._caller is self.engine
+        patience = 30 if is_ours else CLOSING_SECONDS / self.engine.concurrency
+        self._lane.close(patience if self.engine.free else 0)
 
     def _serve(self, batch: Sequence[Any]) -> Sequence[Result]:
         """Different segments can share a sentence. It is translated, and counted, once."""
@@ -58,7 +63,7 @@ class EngineQueue:
         if time.monotonic() < self._stopped_until:
             raise EngineStoppedError(self._stopped)
         try:
-            results = self.engine.translate(requests)
+            results = self._caller.translate(requests)
         except EngineStoppedError as error:
             self._stopped, self._stopped_until = str(error), time.monotonic() + _STOPPED_SECONDS
             raise

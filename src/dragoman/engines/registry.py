@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from importlib.metadata import entry_points
+from typing import Any
 
 from dragoman.engines.base import Engine
 from dragoman.errors import UsageError
@@ -9,6 +10,7 @@ from dragoman.remote.limiter import RateLimiter
 from dragoman.settings import Settings, suggestion
 
 GROUP = "dragoman.engines"
+_PLUG_IN_SECONDS = 300.0
 
 
 def create_engines(
@@ -35,10 +37,23 @@ def create_engines(
         except ImportError as error:
             raise UsageError(f"the engine {kind!r} cannot be loaded: {error}") from error
         shared = {"limiter": limiters[spec]} if limiters and spec in limiters else {}
-        engines[spec] = factory(argument or None, settings.engine.get(kind, {}), **shared)
+        options = dict(settings.engine.get(kind, {}))
+        is_plug_in = not registered[kind].module.startswith("dragoman.")
+        limit = _take_time_limit(kind, options) if is_plug_in else None
+        engine = engines[spec] = factory(argument or None, options, **shared)
+        if is_plug_in:
+            engine.time_limit = limit or getattr(engine, "time_limit", None) or _PLUG_IN_SECONDS
     if engines[settings.engines[0]].edits_examples:
         raise UsageError(
             f"{settings.engines[0]} takes new words from a draft: name an engine before it, "
             f"as in --engine local --engine {settings.engines[0]}"
         )
     return engines
+
+
+def _take_time_limit(kind: str, options: dict[str, Any]) -> float | None:
+    """It is ours to obey, and the plug-in would not know it."""
+    limit: float | None = options.pop("time_limit", None)
+    if limit is not None and (type(limit) not in (int, float) or not limit > 0):
+        raise UsageError(f"'engine.{kind}.time_limit' must be a number of seconds above 0")
+    return limit

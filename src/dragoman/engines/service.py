@@ -7,7 +7,7 @@ from typing import Any
 
 from dragoman.engines.base import Engine, Request, Result
 from dragoman.engines.markup import Marked, Markup
-from dragoman.errors import UnsupportedPairError, UsageError
+from dragoman.errors import EngineStoppedError, UnsupportedPairError, UsageError
 from dragoman.languages import Language
 from dragoman.remote.endpoint import Endpoint
 from dragoman.remote.http import Diagnosis, HttpClient
@@ -94,12 +94,12 @@ class ServiceEngine(Engine):
         return Usage(calls=1, characters=self.billed(self._sent(request)))
 
     def translate(self, requests: Sequence[Request]) -> Sequence[Result]:
-        return [result for part in self._parts(requests) for result in self._translate_part(part)]
+        return [result for part in self.parts(requests) for result in self._translate_part(part)]
 
     def close(self) -> None:
         self.http.close()
 
-    def _parts(self, requests: Sequence[Request]) -> Iterator[list[Request]]:
+    def parts(self, requests: Sequence[Request]) -> Iterator[list[Request]]:
         part: list[Request] = []
         total = 0
         for request in requests:
@@ -127,7 +127,11 @@ class ServiceEngine(Engine):
                 return [Result(failure=str(error))] * len(part)
             # One text can spoil a request. Rejections are not billed, so halving finds it for free.
             middle = len(part) // 2
-            return self._translate_part(part[:middle]) + self._translate_part(part[middle:])
+            first = self._translate_part(part[:middle])
+            try:
+                return first + self._translate_part(part[middle:])
+            except EngineStoppedError as stop:  # The first half is paid for, and must come back.
+                return first + [Result(failure=str(stop), usage=Usage())] * (len(part) - middle)
         except (LookupError, TypeError):
             return [Result(failure="the answer holds no translations")] * len(part)
         if len(texts) != len(part):

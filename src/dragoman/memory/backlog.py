@@ -10,6 +10,7 @@ from dragoman.memory.database import Database
 from dragoman.memory.entries import Entry, write_entries
 from dragoman.memory.keys import Query
 from dragoman.memory.records import encode_decision
+from dragoman.memory.schema import checksum
 
 # Seconds of free work that a kill can lose.
 _DELAY = 0.5
@@ -72,7 +73,7 @@ class Backlog:
 
     def _write(self, approved: list[Entry], decisions: dict[Query, Decision]) -> None:
         rows = [(q.key, q.entry_key, encode_decision(each)) for q, each in decisions.items()]
-        rows = [row for row in rows if is_encodable(row[-1])]
+        summed = [(*row, checksum(row[0], row[2])) for row in rows if is_encodable(row[2])]
         entries = [
             entry
             for entry in (*map(_entry_of, decisions.values()), *approved)
@@ -80,7 +81,7 @@ class Backlog:
         ]
         with self._database.writing() as connection:
             write_entries(connection, entries)
-            connection.executemany("REPLACE INTO decisions VALUES (?, ?, ?)", rows)
+            connection.executemany("REPLACE INTO decisions VALUES (?, ?, ?, ?)", summed)
 
 
 def _entry_of(decision: Decision) -> Entry:

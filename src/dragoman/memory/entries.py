@@ -4,17 +4,21 @@ import json
 import sqlite3
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from dragoman.errors import UsageError
 from dragoman.languages import Language, parse_language
 from dragoman.memory import similarity
 from dragoman.memory.keys import entry_key, pair_of
+from dragoman.memory.schema import checksum, is_sound
 from dragoman.segment import Code
 
 Outcome = Literal["added", "changed", "kept"]
-COLUMNS = "source_language, target, source, translation, context, codes, approved, flagged, changed"
+_FIELDS = "source_language, target, source, translation, context, codes, approved, flagged, changed"
+COLUMNS = f"{_FIELDS}, id, checksum, key"
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,25 +43,30 @@ class Entry:
         return entry_key(self.source, self.context, self.source_language, self.target)
 
 
-def read_entry(row: tuple[Any, ...]) -> Entry:
-    """From a row of `COLUMNS` and the id."""
+def read_entry(row: Sequence[Any]) -> Entry:
+    """From a row of `COLUMNS`. Raises `sqlite3.DatabaseError` if that is damaged."""
     source_language, target, source, translation, context, codes, approved, flagged, *rest = row
-    return Entry(
-        parse_language(source_language),
-        parse_language(target),
-        source,
-        translation,
-        context,
-        tuple(Code(*code) for code in json.loads(codes)) if codes else (),
-        bool(approved),
-        bool(flagged),
-        *rest,
-    )
+    changed, number, stored, key = rest
+    with suppress(ValueError, TypeError, UsageError):
+        if is_sound(stored, key, *row[:6], f"{approved:d}"):
+            return Entry(
+                parse_language(source_language),
+                parse_language(target),
+                source,
+                translation,
+                context,
+                tuple(Code(*code) for code in json.loads(codes)) if codes else (),
+                bool(approved),
+                bool(flagged),
+                int(changed),
+                number,
+            )
+    raise sqlite3.DatabaseError("an entry is not as it was written")
 
 
 def find_entry(connection: sqlite3.Connection, key: bytes) -> Entry | None:
-    row = connection.execute(f"SELECT {COLUMNS}, id FROM entries WHERE key = ?", (key,)).fetchone()
-    return read_entry(row) if row else None
+    row = connection.execute(f"SELECT {COLUMNS} FROM entries WHERE key = ?", (key,)).fetchone()
+    return read_entry((*row[:-1], key)) if row else None
 
 
 def write_entries(connection: sqlite3.Connection, entries: Iterable[Entry]) -> Counter[Outcome]:
@@ -71,9 +80,10 @@ def write_entries(connection: sqlite3.Connection, entries: Iterable[Entry]) -> C
             outcomes["kept"] += 1
             continue
         outcomes["changed" if old else "added"] += 1
+        row = _row(entry)
         number = connection.execute(
-            f"REPLACE INTO entries ({COLUMNS}, id, key) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            (*_row(entry), old.id if old else None, key),
+            f"REPLACE INTO entries ({COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (*row, old.id if old else None, checksum(key, *row[:6], f"{entry.approved:d}"), key),
         ).lastrowid
         is_indexed = old is not None and old.approved == entry.approved
         if not is_indexed and len(entry.source) <= similarity.MAX_CHARACTERS:
@@ -95,7 +105,7 @@ def _outranks(new: Entry, old: Entry) -> bool:
     return differs and (new.changed >= old.changed or old.changed > time.time())
 
 
-def _row(entry: Entry) -> tuple[object, ...]:
+def _row(entry: Entry) -> tuple[Any, ...]:
     codes = [(code.start, code.end, code.role) for code in entry.codes]
     return (
         entry.source_language.tag,

@@ -1,5 +1,8 @@
 """The memory's tables. A file's format version is the number of migrations that it has had."""
 
+import zlib
+from typing import Any
+
 # "DRGM", which tells our files from other programs' databases.
 APPLICATION_ID = 0x4452474D
 
@@ -40,4 +43,20 @@ MIGRATIONS: list[tuple[str, ...]] = [
         )""",
         "CREATE INDEX signatures_by_pair ON signatures (pair, approved)",
     ),
+    # SQLite does not notice a changed byte in a text. Rows from before this have no checksum.
+    (
+        "ALTER TABLE entries ADD COLUMN checksum INTEGER",
+        "ALTER TABLE decisions ADD COLUMN checksum INTEGER",
+        "ALTER TABLE calls ADD COLUMN checksum INTEGER",
+    ),
 ]
+
+
+def checksum(key: bytes, *texts: str) -> int:
+    """Of what a row answers with. The key is in it, since a damaged index leads to other rows."""
+    return zlib.crc32("\0".join(texts).encode(), zlib.crc32(key))
+
+
+def is_sound(stored: object, key: bytes, *texts: Any) -> bool:
+    is_text = all(isinstance(text, str) for text in texts)
+    return is_text and (stored is None or stored == checksum(key, *texts))

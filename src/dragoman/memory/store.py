@@ -4,23 +4,25 @@ import logging
 import sqlite3
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from dragoman.charsets import is_encodable
 from dragoman.decision import Decision
 from dragoman.errors import DragomanError
 from dragoman.languages import Language, parse_language
 from dragoman.memory import upkeep
+from dragoman.memory.answers import Answers
 from dragoman.memory.backlog import Backlog
-from dragoman.memory.database import Database, MemoryUnavailableError
+from dragoman.memory.database import Database, MemoryFullError, MemoryUnavailableError
 from dragoman.memory.entries import Entry, Outcome, find_entry, write_entries
 from dragoman.memory.keys import PaidAnswer, Query, Recalled, entry_key
 from dragoman.memory.location import memory_path
 from dragoman.memory.records import decode_decision
+from dragoman.memory.schema import is_sound
 from dragoman.memory.upkeep import Forgotten, Selection
 from dragoman.segment import Match, Segment
 from dragoman.settings import Settings
@@ -42,6 +44,7 @@ class Memory:
         self.path = Path(path)
         self._database = Database(self.path)
         self._backlog = Backlog(self._database, self._report)
+        self._answers = Answers(self._database)
         self._is_quiet = False
 
     @classmethod
@@ -147,27 +150,30 @@ class Memory:
         return [(parse_language(source), parse_language(target)) for source, target in codes]
 
     def recall_answers(self, keys: Sequence[bytes]) -> list[PaidAnswer | None]:
-        query = "SELECT key, answer, log_probability FROM calls WHERE key = ?"
-        with self._database.reading() as connection:
-            rows = [connection.execute(query, (key,)).fetchone() for key in keys]
-        return [PaidAnswer(*row) if row else None for row in rows]
+        return self._answers.recall(keys)
 
     def keep_answers(self, answers: Sequence[tuple[Query, PaidAnswer]]) -> None:
-        rows = [
-            (each.key, q.entry_key, q.target.tag, q.segment.text, each.text, each.log_probability)
-            for q, each in answers
-            if is_encodable(q.segment.text + each.text)
-        ]
-        self._write_now("REPLACE INTO calls VALUES (?, ?, ?, ?, ?, ?)", rows)
+        try:
+            self._answers.keep(answers)
+        except DragomanError as error:
+            self._report(error)
+            if isinstance(error, MemoryFullError):
+                raise
 
     def drop_answers(self, keys: Sequence[bytes]) -> None:
-        self._write_now("DELETE FROM calls WHERE key = ?", [(key,) for key in keys])
+        try:
+            if keys:
+                self._answers.drop(keys)
+        except DragomanError as error:
+            self._report(error)
 
     def flush(self) -> None:
         """Write what is waiting. That also happens twice a second, and on closing."""
         self._backlog.flush()
 
     def close(self) -> None:
+        with suppress(MemoryFullError):
+            self.keep_answers([])
         self._backlog.flush_or_report()
         self._is_quiet = True  # A call that was in flight may still come back.
         self._database.close()
@@ -204,17 +210,9 @@ class Memory:
         if decision := self._backlog.decisions.get(query):
             return decision
         row = connection.execute(
-            "SELECT body FROM decisions WHERE key = ?", (query.key,)
+            "SELECT body, checksum FROM decisions WHERE key = ?", (key := query.key,)
         ).fetchone()
-        return decode_decision(row[0], query) if row else None
-
-    def _write_now(self, statement: str, rows: Sequence[tuple[object, ...]]) -> None:
-        try:
-            if rows:
-                with self._database.writing() as connection:
-                    connection.executemany(statement, rows)
-        except DragomanError as error:
-            self._report(error)
+        return decode_decision(row[0], query) if row and is_sound(row[1], key, row[0]) else None
 
     def _report(self, error: DragomanError) -> None:
         """A run goes on when a write fails, or the translations in hand would be lost as well."""

@@ -34,7 +34,7 @@ class Forgotten:
 def select(database: Database, selection: Selection) -> Iterator[Entry]:
     with database.scanning() as connection:
         where, values = _entries_of(connection, selection)
-        query = f"SELECT {COLUMNS}, id FROM entries WHERE {where} ORDER BY id"
+        query = f"SELECT {COLUMNS} FROM entries WHERE {where} ORDER BY id"
         yield from map(read_entry, connection.execute(query, values))
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import logging
 import random
 import threading
 from collections.abc import Callable, Mapping
@@ -22,6 +23,8 @@ from dragoman.remote.options import RemoteOptions
 from dragoman.remote.response import RequestFailedError, RequestRejectedError, Response
 from dragoman.remote.transport import Transport
 from dragoman.segment import Usage
+
+log = logging.getLogger("dragoman")
 
 # A bad key is refused at once, so a first call that takes longer than this has a good one.
 _FIRST_CALL_PATIENCE = 2.0
@@ -52,20 +55,25 @@ class Dialect(Protocol):
         """Whether another phrasing is now worth trying. It must not be so for ever."""
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class _Post:
     transport: Transport
     body: Any
     query: Mapping[str, str]
     most: Usage | None
     meter: Meter
+    # The attempts that count against the retries, and the client's answers at the last of them.
+    faults: int = 0
+    answers_seen: int = 0
 
 
 class _TransientError(RequestFailedError):
-    def __init__(self, message: str, response: Response | None = None) -> None:
+    def __init__(self, message: str, response: Response | None = None, notice: str = "") -> None:
         super().__init__(message)
         self.retry_after = response.retry_after if response else None
         self.throttle = response is not None and response.status in (429, 529)
+        #: What to tell a user who would otherwise see nothing happen for minutes.
+        self.notice = "asks for fewer requests" if self.throttle else notice
 
 
 class HttpClient:
@@ -93,6 +101,8 @@ class HttpClient:
         self._health = Health(options.cooldown)
         self._first_call_sent = False
         self._first_call_back = asyncio.Event()
+        self._throttled: set[_Post] = set()
+        self._none_throttled = asyncio.Event()
         self._lock = threading.Lock()
         self._transport: Transport | None = None
         self._pending: set[Future[Any]] = set()
@@ -156,10 +166,11 @@ class HttpClient:
     async def _post(self, post: _Post) -> Any:
         health, answers_at_start = self._health, self._health.answers
         is_probe = health.down and health.take_probe()
+        retries, post.answers_seen = 0 if is_probe else self._options.retries, health.answers
         attempts = tenacity.AsyncRetrying(
             retry=tenacity.retry_if_exception_type(_TransientError),
-            stop=tenacity.stop_after_attempt(1 if is_probe else 1 + self._options.retries),
-            wait=self._back_off,
+            stop=lambda _: post.faults > retries,
+            wait=lambda state: self._back_off(post, state),
             reraise=True,
         )
         try:
@@ -167,12 +178,28 @@ class HttpClient:
         except _TransientError as error:
             health.lost(str(error), answers_at_start)
             raise RequestFailedError(str(error)) from None
+        finally:
+            self._throttled.discard(post)
+            if not self._throttled:
+                self._none_throttled.set()
 
-    def _back_off(self, state: tenacity.RetryCallState) -> float:
+    def _note_fault(self, post: _Post, fault: _TransientError) -> None:
+        post.meter.fail(str(fault))
+        if fault.throttle:
+            # A server that still answers others is only slower than we are, so its turn will come.
+            if self._health.answers > post.answers_seen:
+                post.faults = 0
+            self._throttled.add(post)
+            self._none_throttled.clear()
+        post.faults, post.answers_seen = post.faults + 1, self._health.answers
+        if fault.notice and post.faults <= self._options.retries:
+            log.warning("%s %s: trying again", self._service, fault.notice)
+
+    def _back_off(self, post: _Post, state: tenacity.RetryCallState) -> float:
         fault = state.outcome.exception() if state.outcome else None
         assert isinstance(fault, _TransientError)
         options = self._options
-        wait = options.backoff * 2.0 ** min(state.attempt_number - 1, 20) * random.uniform(0.5, 1)
+        wait = options.backoff * 2.0 ** min(post.faults - 1, 20) * random.uniform(0.5, 1)
         if not fault.throttle and fault.retry_after is None:
             return min(wait, options.max_wait)
         pause = wait * _THROTTLE_FACTOR if fault.retry_after is None else fault.retry_after
@@ -187,23 +214,30 @@ class HttpClient:
         self._first_call_sent = True
         try:
             while True:
-                await self._take_turn(is_probe)
+                await self._take_turn(post, is_probe)
                 sent = self._dialect.phrase(post.body) if self._dialect else post.body
                 response = await self._exchange(post, sent)
                 rejected = response.status in (400, 422)
                 if not (rejected and self._dialect and self._dialect.learn(sent, response)):
                     return self._read(response)
+        except _TransientError as fault:
+            self._note_fault(post, fault)
+            raise
         finally:
             self._first_call_back.set()
 
-    async def _take_turn(self, is_probe: bool) -> None:
+    async def _take_turn(self, post: _Post, is_probe: bool) -> None:
         while True:
             self._raise_if_ended()
             if self._health.down and not is_probe:
                 raise RequestFailedError(f"{self._service} is down: {self._health.last_fault}")
-            if not (wait := self._limiter.try_acquire()):
+            if self._throttled and post not in self._throttled:
+                # New requests would take every turn from those that were told to wait.
+                await self._none_throttled.wait()
+            elif wait := self._limiter.try_acquire():
+                await asyncio.sleep(wait)
+            else:
                 return
-            await asyncio.sleep(wait)
 
     async def _exchange(self, post: _Post, body: Any) -> Response:
         content, endpoint, timeout = encode(body), self._endpoint, self._options.timeout
@@ -211,7 +245,8 @@ class HttpClient:
         try:
             response = await post.transport.post(content, post.query, timeout)
         except TimeoutError:
-            raise _TransientError(f"no answer from {endpoint} in {timeout:g} s") from None
+            message = f"no answer from {endpoint} in {timeout:g} s"
+            raise _TransientError(message, notice=f"gave no answer in {timeout:g} s") from None
         except (httpx2.HTTPError, httpx2.InvalidURL, OSError) as error:
             if isinstance(error, httpx2.ConnectError | httpx2.ProxyError | httpx2.InvalidURL):
                 post.meter.void()

@@ -30,6 +30,8 @@ class Meter:
         self.answered = Usage()
         #: The most of an attempt that there was no money for.
         self.refused: Usage | None = None
+        #: Why the last attempt that was lost got no answer.
+        self.fault = ""
 
     @property
     def lost(self) -> Usage:
@@ -49,6 +51,10 @@ class Meter:
     def answer(self) -> None:
         self.answered += self._open or Usage()
         self._open = None
+
+    def fail(self, fault: str) -> None:
+        if self._open:
+            self.fault = fault
 
     def void(self) -> None:
         """The attempt was not billed: it never left, or the server turned it down."""
