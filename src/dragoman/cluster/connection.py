@@ -72,7 +72,8 @@ def connected(address: str) -> Iterator[str]:
         if not ray.is_initialized():
             stack.enter_context(_silenced())
             if address == LOCAL:
-                stack.enter_context(_own_token())
+                # Ray would leave a token in the user's home, and say so.
+                stack.enter_context(_variable("RAY_AUTH_TOKEN", secrets.token_hex(32)))
             stack.callback(ray.shutdown)
             with kept_on_this_machine():
                 _connect(address)
@@ -101,8 +102,10 @@ def _connect(address: str) -> None:
     import ray
     from ray._private.node import Node
     from ray._private.services import get_ray_address_from_environment
+    from ray._raylet import AuthenticationTokenLoader
     from ray.job_config import JobConfig
 
+    AuthenticationTokenLoader.instance().reset_cache()  # It may hold an earlier cluster's.
     if address == AUTO:
         try:
             address = get_ray_address_from_environment(AUTO, None)
@@ -153,21 +156,6 @@ def _silenced() -> Iterator[None]:
         _replaced(data, "handlers", [each for each in data.handlers if each.name != "console"]),
     ):
         yield
-
-
-@contextmanager
-def _own_token() -> Iterator[None]:
-    """Only we may use a local cluster. Ray would leave a token in the user's home, and say so."""
-    from ray._raylet import AuthenticationTokenLoader
-
-    # Ray reads the token once in a process.
-    forget = AuthenticationTokenLoader.instance().reset_cache
-    with _variable("RAY_AUTH_TOKEN", secrets.token_hex(32)):
-        forget()
-        try:
-            yield
-        finally:
-            forget()
 
 
 @contextmanager

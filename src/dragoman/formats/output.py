@@ -6,6 +6,7 @@ import gzip
 import logging
 import os
 import sys
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
@@ -52,6 +53,16 @@ def opened_output(path: Path | None) -> Iterator[BinaryIO | gzip.GzipFile]:
     else:
         with written_whole(path) as stream:
             yield stream
+
+
+def packed(blocks: Iterable[bytes], path: Path) -> Iterator[bytes]:
+    """The blocks as this file is to hold them: as gzip if its name ends in `.gz`."""
+    if path.suffix.lower() != ".gz":
+        yield from blocks
+        return
+    packer = zlib.compressobj(wbits=31)  # With gzip's header, and no time in it.
+    yield from map(packer.compress, blocks)
+    yield packer.flush()
 
 
 def check_writable(path: Path) -> None:

@@ -7,6 +7,7 @@ from pathlib import PurePath
 
 from dragoman.errors import DragomanError, UsageError
 from dragoman.formats.base import Document
+from dragoman.formats.records import RECORD_FORMATS
 
 PLAIN_TEXT = "text"
 _TEXT_SUFFIXES = {"", ".txt", ".text"}
@@ -58,8 +59,10 @@ def known_suffixes() -> frozenset[str]:
 def _named(name: str) -> type[Document] | None:
     if name == PLAIN_TEXT:
         return None
+    if name in RECORD_FORMATS.values():
+        raise UsageError(f"the {name} format is only for translate, sync, check and review")
     if name not in _entry_points():
-        known = ", ".join(sorted([*_entry_points(), PLAIN_TEXT]))
+        known = ", ".join(sorted({*_entry_points(), *RECORD_FORMATS.values(), PLAIN_TEXT}))
         raise UsageError(f"unknown format {name!r}: choose from {known}")
     return _load(name)
 

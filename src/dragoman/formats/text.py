@@ -45,8 +45,7 @@ class TextFile:
         return _split_lines(self._blocks(), self.encoding)
 
     def _blocks(self) -> Iterator[bytes]:
-        with self.path.open("rb") as stream:
-            yield from iter(partial(stream.read, _BLOCK), b"")
+        return read_blocks(self.path)
 
 
 class TextStream:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from dragoman.errors import UsageError
 from dragoman.formats.base import Document
+from dragoman.formats.records import RECORD_FORMATS, unpacked_suffix
 from dragoman.formats.registry import format_for, known_suffixes
 
 STANDARD_STREAM = Path("-")
@@ -18,7 +19,7 @@ _FOREIGN_SUFFIX = re.compile(
     r"\.(pdf|doc|xls|pptx?|od[tsp]|rtf|epub|idml|pages|zip|gz|mo"
     r"|png|jpe?g|gif|webp|bmp|tiff?|ico|svg|eps"
     r"|xhtml|resx|plist|tmx|tbx|dita|properties|ftl|ini|toml|lock"
-    r"|jsonl|json5|ipynb|tex|rst|adoc|mdx|ass|ssa|[jt]sx?|vue|php|py|css)"
+    r"|jsonl|ndjson|parquet|json5|ipynb|tex|rst|adoc|mdx|ass|ssa|[jt]sx?|vue|php|py|css)"
 )
 _FOREIGN_STARTS = {b"%PDF-": "PDF", b"{\\rtf": "RTF", b"<?xml ": "XML", b"<!DOCTYPE ": "markup"}
 # Tools read these, and a translation would break them.
@@ -50,8 +51,10 @@ def expand(pattern: str, base: Path) -> list[Input]:
     path = Path(os.path.normpath(base / pattern)) if base != Path() else Path(pattern)
     if path.is_dir():
         suffixes = {".txt", *known_suffixes()}
-        found = [file for file in walk(path) if file.suffix.lower() in suffixes]
-        found = [file for file in found if not _FOR_TOOLS.fullmatch(file.name)]
+        files = [file for file in walk(path) if not _FOR_TOOLS.fullmatch(file.name)]
+        found = [file for file in files if file.suffix.lower() in suffixes]
+        # Beside documents, these are logs and reports. Alone, they are the parts of a data set.
+        found = found or [file for file in files if unpacked_suffix(file) in RECORD_FORMATS]
         return [Input(file, file.relative_to(path), path) for file in sorted(found)]
     if path.exists() or not _WILDCARD.search(pattern):
         inside, top = (Path(os.path.normpath(each.absolute())) for each in (path, base))
@@ -75,6 +78,8 @@ def kind_of(name: Path, path: Path, format_name: str | None) -> type[Document] |
         label = next(
             (label for mark, label in _FOREIGN_STARTS.items() if bare.startswith(mark)), ""
         )
+        if suffix == ".gz" and unpacked_suffix(name) not in known_suffixes():
+            suffix = unpacked_suffix(name)  # Only plain text is read packed.
         if label or _FOREIGN_SUFFIX.fullmatch(suffix):
             raise UsageError(
                 f"{label or suffix} files cannot be translated: name a format with --format, "

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from dragoman.errors import UsageError
 from dragoman.formats.base import Document, Reading
+from dragoman.formats.records import RECORD_FORMATS, record_format, unpacked_suffix
+from dragoman.formats.records.base import RecordFile
 from dragoman.formats.registry import known_suffixes
 from dragoman.formats.text import TextStream
 from dragoman.languages import Language, parse_language
@@ -15,6 +17,7 @@ from dragoman.runs.document_work import DocumentWork
 from dragoman.runs.inputs import kind_of
 from dragoman.runs.lock.contents import Section
 from dragoman.runs.paths import Destination, Unit, needs_template, no_target, written_twice
+from dragoman.runs.record_work import RecordWork, recorded_columns
 from dragoman.runs.session import Session
 from dragoman.runs.sources import (
     Parsed,
@@ -86,7 +89,8 @@ class Opener:
                 self._copies[found.path] = on_disk(found, session.cleanup)
             path = self._copies[found.path]
             try:
-                kind = kind_of(found.path, path, files.format)
+                records = record_format(found.path, files.format)
+                kind = None if records else kind_of(found.path, path, files.format)
             except UsageError as error:
                 if found.root is None:
                     raise
@@ -103,11 +107,26 @@ class Opener:
                 return
             for destination in unit.destinations:
                 _check_monolingual(destination)
-        if kind is None:
+        if records:
+            yield from self._open_records(unit, records, path)
+        elif kind is None:
             with naming_errors(found.name):
                 yield from (TextWork(session, unit, each, path) for each in unit.destinations)
         else:
             yield from self._open_document(unit, kind, path)
+
+    def _open_records(self, unit: Unit, kind: type[RecordFile], path: Path) -> Iterator[Work]:
+        name, columns = unit.input.name, unit.files.columns
+        if self._follows_lock(unit.files):
+            columns = recorded_columns(self._section(unit))
+        for destination in unit.destinations:
+            if destination.path:
+                _check_record_suffix(unit, kind, destination.path)
+            elif kind.is_binary and sys.stdout.isatty():
+                raise UsageError(f"{name} is not text: name an output with -o")
+            with naming_errors(name):
+                work = RecordWork(self._session, unit, destination, path, kind, columns)
+            yield work
 
     def _open_document(self, unit: Unit, kind: type[Document], path: Path) -> Iterator[Work]:
         found, files = unit.input, unit.files
@@ -176,10 +195,23 @@ class Opener:
 def _check_suffixes(unit: Unit, kind: type[Document]) -> None:
     for path in (destination.path for destination in unit.destinations):
         suffix = path.suffix.lower() if path else ""
-        if suffix not in kind.suffixes and suffix in known_suffixes():
-            raise UsageError(
-                f"{unit.input.name} cannot be written as {suffix}: an output has its input's format"
-            )
+        if suffix not in kind.suffixes and suffix in {*known_suffixes(), *RECORD_FORMATS}:
+            raise _other_format(unit, suffix)
+
+
+def _check_record_suffix(unit: Unit, kind: type[RecordFile], path: Path) -> None:
+    if kind.is_binary and path.suffix.lower() == ".gz":
+        raise _other_format(unit, ".gz")
+    suffix = unpacked_suffix(path)
+    is_other = suffix in known_suffixes() or record_format(path, None) not in (None, kind)
+    if is_other and unit.files.format is None:
+        raise _other_format(unit, suffix)
+
+
+def _other_format(unit: Unit, suffix: str) -> UsageError:
+    return UsageError(
+        f"{unit.input.name} cannot be written as {suffix}: an output has its input's format"
+    )
 
 
 def _without_source(unit: Unit) -> Unit:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from dragoman.charsets import code_page, is_utf8
+from dragoman.charsets import Encoding, code_page, is_utf8
 from dragoman.errors import UsageError, is_out_of_room
 from dragoman.formats.base import MAX_FILE_BYTES, Document, Reading
 from dragoman.formats.text import TextFile, TextStream
@@ -77,10 +77,15 @@ def detect(segments: Iterable[Segment]) -> Language | None:
 
 
 def reread(text: TextFile, guess: Language | None, language: Language | None) -> TextFile:
-    """The file again, if its language turns out to need another code page."""
-    if text.encoding.is_unicode or text.given or code_page(language) == code_page(guess):
-        return text
-    return TextFile(text.path, language, None)
+    again = needs_rereading(text.encoding, text.given, guess, language)
+    return TextFile(text.path, language, None) if again else text
+
+
+def needs_rereading(
+    found: Encoding, given: str | None, guess: Language | None, language: Language | None
+) -> bool:
+    """Whether a file's language turns out to need another code page."""
+    return not (found.is_unicode or given or code_page(language) == code_page(guess))
 
 
 def stream_language(stream: TextStream) -> Language | None:
