@@ -7,7 +7,7 @@ from dragoman.deliberation.batching import Entry, Waiting
 from dragoman.deliberation.lane import PATIENT, Lane
 
 
-def batches(items, size=64):
+def batches(items, size=64, idle_workers=1):
     """Items are (name, key, length, seconds waited)."""
 
     async def take_all():
@@ -16,7 +16,7 @@ def batches(items, size=64):
             entry = Entry(ticket, time.monotonic() - waited, name, loop.create_future())
             waiting.add(entry, key, length)
         while waiting.count:
-            taken.append("".join(sorted(entry.item for entry in waiting.take(size))))
+            taken.append("".join(sorted(entry.item for entry in waiting.take(size, idle_workers))))
 
     taken = []
     asyncio.run(take_all())
@@ -36,7 +36,7 @@ def test_like_lengths_share_a_batch_and_a_long_one_waits_but_not_for_ever():
     assert batches([("z", 1, 128, 5), *short]) == ["abcz", "d"]
 
 
-def test_a_full_batch_of_one_length_takes_no_others():
+def test_a_large_batch_takes_no_much_shorter_items():
     assert batches([*[("a", 1, 32, 1)] * 4, ("b", 1, 16, 0)], size=8) == ["aaaa", "b"]
 
 
@@ -52,3 +52,17 @@ def test_patient_items_give_way_in_small_batches_but_are_not_starved():
     lane.close(patience=5)
 
     assert seen == ["h", "h", "h", "pp", "h", "h", "h", "pp", "pp"]
+
+
+def test_in_a_backlog_the_longest_go_first_unless_others_have_waited_far_longer():
+    short, long = [("a", 1, 16, 1)] * 2, [("z", 1, 64, 1)] * 2
+
+    assert batches([*short, *long], size=2) == ["zz", "aa"]
+    assert batches([*[("a", 1, 16, 30)] * 2, *long], size=2) == ["aa", "zz"]
+
+
+def test_idle_workers_share_the_work_by_its_length():
+    items = [("z", 1, 48, 9), *[("a", 1, 16, 0)] * 3]
+
+    assert batches(items, idle_workers=2)[0] == "z"
+    assert batches([(name, key, 0, 0) for name, key, *_ in items], idle_workers=2) == ["aaaz"]

@@ -89,7 +89,8 @@ class Lane(Generic[Item, Answer]):
             self._gathering = None
         while sum(self._running) < self._concurrency and (patient := self._next_kind()) is not None:
             part = (4 if self._is_busy else 2) if patient else 1
-            if entries := self._waiting[patient].take(max(1, self._batch_size // part)):
+            idle = self._concurrency - sum(self._running)
+            if entries := self._waiting[patient].take(max(1, self._batch_size // part), idle):
                 self._running[patient] += 1
                 self._batches.put(_Batch(entries, patient, time.monotonic()))
                 if sum(self._running) > len(self._threads):

@@ -19,6 +19,8 @@ from dragoman.models.translation import uncovered
 
 # A wider beam more often has a hypothesis with every mask once, which is then preferred.
 _WIDER_FOR_MASKS = 3
+# Small models are less often right at first sight, so their beams narrow later than the hub's.
+_MARGIN = 2.5
 
 
 class NeuralEngine(LocalEngine):
@@ -91,8 +93,11 @@ class NeuralEngine(LocalEngine):
         search = request.search
         if search.token_scores or search.sample is not None:
             return request
-        least = self._search.beam * (_WIDER_FOR_MASKS if MASK.search(request.text) else 1)
-        return replace(request, search=replace(search, beam=max(search.beam, least)))
+        if MASK.search(request.text):
+            search = replace(search, beam=max(search.beam, _WIDER_FOR_MASKS * self._search.beam))
+        elif search.beam < self._search.beam:
+            search = replace(search, beam=self._search.beam, margin=_MARGIN)
+        return replace(request, search=search)
 
     def _decoder(self, leg: Leg) -> Searcher:
         if not self._needs_torch:

@@ -16,7 +16,7 @@ from dragoman.models.decoding import Method, Task
 from dragoman.models.pool import ModelPool
 from dragoman.models.routes import find_route
 from dragoman.models.store import DamagedModelError
-from dragoman.models.transformer import arithmetic, attention, positions, progress
+from dragoman.models.transformer import arithmetic, attention, cache, positions
 from dragoman.models.transformer.decoder import NarrowingDecoder
 from dragoman.models.translation import TranslationModel
 
@@ -102,7 +102,7 @@ def test_the_products_for_processors_that_overflow_give_the_same_results(tiny, m
     model = model_in(tiny("t5"))
     tasks = tasks_for(model, beam=3, margin=0.7)
     usual = NarrowingDecoder(model).search(tasks)
-    for module in (arithmetic, attention, progress):
+    for module in (arithmetic, attention, cache):
         monkeypatch.setattr(module, "right_hand_zero", lambda: np.uint8(128))
 
     assert NarrowingDecoder(model).search(tasks) == usual

@@ -9,21 +9,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dragoman.models.transformer.graph import Graph, Operand, integers, run
+from dragoman.models.transformer.graph import Graph, integers
 from dragoman.models.transformer.variables import Array
 
 LAST_AXIS = integers(-1)
+_ONE = np.float32(1)
 _MIDDLE = np.uint8(128)
 # Keeps a row of zeros from being divided by zero.
-_LEAST_PEAK = np.float32(1e-30)
+_LEAST_PEAK = np.float32(1e-20)
 
 
 class Rows(NamedTuple):
-    """A row is `(integers - zero) * unit * peak`."""
+    """A row is `(integers - zero) * scale`."""
 
     integers: str
-    peaks: str  # [rows, 1]
-    unit: np.float32
+    scales: str  # [rows, 1]
     zero: np.generic
 
 
@@ -36,7 +36,7 @@ def right_hand_zero() -> np.generic:
     graph = Graph()
     left, right = graph.input("left", np.uint8, 2), graph.input("right", np.int8, 2)
     extremes = {left: np.full((4, 64), 255, np.uint8), right: np.full((64, 16), 127, np.int8)}
-    (sums,) = run(graph.load(graph("MatMulInteger", left, right)), extremes)
+    (sums,) = graph.load(graph("MatMulInteger", left, right))(extremes)
     return np.int8(0) if (sums == 64 * 255 * 127).all() else _MIDDLE
 
 
@@ -50,17 +50,16 @@ def right_hand(graph: Graph, rows: str) -> Rows:
     return _rounded(graph, rows, graph("Abs", rows), 127, right_hand_zero())
 
 
-def right_hand_weights(weights: Array) -> Array:
-    return weights.view(np.uint8) ^ _MIDDLE if right_hand_zero() else weights
-
-
-def product(graph: Graph, left: Rows, right: Operand, column_scales: Operand) -> str:
-    """Each row of the result is still to be multiplied by its peak."""
-    zeros = left.zero, right_hand_zero()
-    return graph("MatMulIntegerToFloat", left.integers, right, left.unit, column_scales, *zeros)
+def times_weights(graph: Graph, rows: Rows, weights: Array, scales: Array) -> str:
+    """`weights` has a row, and `scales` a number, for each column of the result."""
+    zero = right_hand_zero()
+    columns = graph("Transpose", weights.view(np.uint8) ^ _MIDDLE if zero else weights)
+    sums = graph("MatMulIntegerToFloat", rows.integers, columns, _ONE, scales, rows.zero, zero)
+    return graph("Mul", sums, rows.scales)
 
 
 def _rounded(graph: Graph, rows: str, sizes: str, levels: int, zero: np.generic) -> Rows:
     peaks = graph("Add", graph("ReduceMax", sizes, LAST_AXIS), _LEAST_PEAK)
-    unit = np.float32(1 / levels)
-    return Rows(graph("QuantizeLinear", graph("Div", rows, peaks), unit, zero), peaks, unit, zero)
+    factors = graph("Div", np.float32(levels), peaks)
+    rounded = graph("QuantizeLinear", graph("Mul", rows, factors), _ONE, zero)
+    return Rows(rounded, graph("Reciprocal", factors), zero)

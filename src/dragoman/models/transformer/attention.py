@@ -10,23 +10,24 @@ import numpy as np
 
 from dragoman.models.transformer.arithmetic import (
     LAST_AXIS,
+    Rows,
     left_hand,
-    product,
     right_hand,
     right_hand_zero,
 )
-from dragoman.models.transformer.graph import Graph, integers
+from dragoman.models.transformer.graph import FLOAT, Graph, integers
 from dragoman.models.transformer.variables import Array
 
-# A softmax over a multiple of this rounds the same way however many hidden slots follow.
+# Products are fastest on a multiple of this many slots, and a softmax then rounds the same way
+# however many hidden ones follow.
 SLOT_STEP = 16
 
 
 class Slots(NamedTuple):
     keys: str  # [sentences, heads, depth, slots]
     values: str  # [sentences, heads, slots, depth]
-    key_peaks: str  # [sentences, heads, 1, slots]
-    value_peaks: str  # [sentences, heads, 1, slots]
+    key_scales: str  # [sentences, heads, 1, slots]
+    value_scales: str  # [sentences, heads, 1, slots]
 
     @classmethod
     def names(cls, prefix: str) -> Self:
@@ -40,15 +41,15 @@ class Slots(NamedTuple):
 
     @classmethod
     def entries(cls, graph: Graph, keys: str, values: str) -> Self:
-        """What some rows put in their slots: each [rows * heads, depth], or 1 for a peak."""
+        """What some rows put in their slots: each [rows * heads, depth], or 1 for a scale."""
         first, second = right_hand(graph, keys), right_hand(graph, values)
-        return cls(first.integers, second.integers, first.peaks, second.peaks)
+        return cls(first.integers, second.integers, first.scales, second.scales)
 
     def in_grid(self, graph: Graph, seated: "Seating") -> "Slots":
         """Entries as slots, one for each seat."""
-        keys, values, *peaks = (graph("Gather", each, seated.grid) for each in self)
-        peaks = [graph("Reshape", each, integers(0, 0, 1, -1)) for each in peaks]
-        return Slots(graph("Transpose", keys, perm=[0, 1, 3, 2]), values, *peaks)
+        keys, values, *scales = (graph("Gather", each, seated.grid) for each in self)
+        scales = [graph("Reshape", each, integers(0, 0, 1, -1)) for each in scales]
+        return Slots(graph("Transpose", keys, perm=[0, 1, 3, 2]), values, *scales)
 
 
 class Seating(NamedTuple):
@@ -83,30 +84,31 @@ def attend(
     slots: Slots,
     seated: Seating,
     bias: str,
-    scale: float,
     own: tuple[str, str] | None = None,
 ) -> str:
     """`queries` and the result are [rows * heads, depth], and `bias` is [rows * heads, slots].
 
-    `own` is each row's key and value, where no slot has them yet. It is first in `bias`.
+    `own` is each row's key and value, where no slot has them yet. They stand in for the first
+    slot, which must be empty.
     """
 
-    def multiply(rows: str, right: str, scales: str | None, unit: float) -> str:
-        left = left_hand(graph, rows, is_positive=scales is None)
-        in_grid = left._replace(
-            integers=graph("Gather", left.integers, seated.grid), unit=np.float32(left.unit * unit)
-        )
-        found = graph("Flatten", product(graph, in_grid, right, scales or np.float32(1)), axis=3)
-        return graph("Mul", graph("Gather", found, seated.seats), left.peaks)
+    def times(left: Rows, right: str) -> str:
+        in_grid = graph("Gather", left.integers, seated.grid)
+        sums = graph("MatMulInteger", in_grid, right, left.zero, right_hand_zero())
+        by_row = graph("Gather", graph("Flatten", sums, axis=3), seated.seats)
+        return graph("Mul", graph("Cast", by_row, to=FLOAT), left.scales)
 
-    scores = multiply(queries, slots.keys, slots.key_peaks, scale / 127)
+    def scaled(rows: str, scales: str) -> str:
+        return graph("Mul", rows, graph("Gather", graph("Flatten", scales, axis=3), seated.owners))
+
+    scores = scaled(times(left_hand(graph, queries), slots.keys), slots.key_scales)
     if own:
         own_score = graph("ReduceSum", graph("Mul", queries, own[0]), LAST_AXIS)
-        scores = graph("Concat", graph("Mul", own_score, np.float32(scale)), scores, axis=1)
+        others = graph("Slice", scores, integers(1), integers(2**31), LAST_AXIS)
+        scores = graph("Concat", own_score, others, axis=1)
     weights = graph("Softmax", graph("Add", scores, bias))
+    mixed = times(left_hand(graph, scaled(weights, slots.value_scales), True), slots.values)
     if own:
         own_weight = graph("Slice", weights, integers(0), integers(1), LAST_AXIS)
-        weights = graph("Slice", weights, integers(1), integers(2**31), LAST_AXIS)
-    peaks = graph("Gather", graph("Flatten", slots.value_peaks, axis=3), seated.owners)
-    mixed = multiply(graph("Mul", weights, peaks), slots.values, None, 1 / 127)
-    return graph("Add", mixed, graph("Mul", own[1], own_weight)) if own else mixed
+        return graph("Add", mixed, graph("Mul", own[1], own_weight))
+    return mixed

@@ -7,6 +7,7 @@ token is in doubt, branches there, and narrows again once later tokens settle it
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from dragoman.models.decoding import REPEAT_LENGTH, Method
@@ -40,56 +41,61 @@ class Beam:
     #: With the end token, unless they ran into `most_tokens`.
     finished: list[Path] = field(default_factory=list)
 
-    @property
+    @cached_property
     def choices(self) -> int:
         """How many next tokens a row needs. Two may be the end token and the unknown one."""
         return self.method.beam + 2 + _SPARE_CHOICES * self._has_bans
 
     def advance(self, first_row: int, tokens: list[list[int]], scores: list[list[float]]) -> None:
         """The live paths have the batch's rows from `first_row`, each its likeliest token first."""
-        width, best = self.method.beam, self.live[0]
-        length = len(best.tokens) + 1
-        if length <= len(self.forced):
-            grown = [Path(0, self.forced[:length], (*best.scores, 0), first_row)]
+        parents, (width, margin, *_) = self.live, self.method
+        step = len(parents[0].tokens)
+        if step < len(self.forced):
+            options = [(0.0, first_row, self.forced[step], 0.0)]
         else:
-            grown = self._grown(first_row, tokens, scores)
+            options = self._options(first_row, tokens, scores)
         self.live, endings = [], set()
-        for rank, path in enumerate(grown):
-            if path.tokens[-1] == self.end or length >= self.most_tokens:
+        for rank, (total, row, token, score) in enumerate(options):
+            parent = parents[row - first_row]
+            path = Path(total, (*parent.tokens, token), (*parent.scores, score), row)
+            if token == self.end or step + 1 >= self.most_tokens:
                 if rank < width:
                     self.finished.append(path)
-            elif len(self.live) < width and (ending := path.tokens[-_REJOINING:]) not in endings:
+            elif path.tokens[-_REJOINING:] not in endings or margin == math.inf:
+                endings.add(path.tokens[-_REJOINING:])
                 self.live.append(path)
-                if self.method.margin < math.inf:
-                    endings.add(ending)
+                if len(self.live) == width:
+                    break
         if len(self.finished) >= width:
             self.live = []
         elif not (self.live or self.finished):  # Every way on is forbidden.
-            self.finished.append(best)
+            self.finished.append(parents[0])
 
-    @property
+    @cached_property
     def _has_bans(self) -> bool:
         return self.method.no_repeats or bool(self.forbidden)
 
-    def _grown(
+    def _options(
         self, first_row: int, tokens: list[list[int]], scores: list[list[float]]
-    ) -> list[Path]:
-        """The continuations within the margin, the best first."""
+    ) -> list[tuple[float, int, int, float]]:
+        """The total, row, token and score of each way on within the margin, the best first."""
         margin = self.method.margin if self.method.beam > 1 else 0
-        length, choices, grown = len(self.live[0].tokens) + 1, self.choices, []
-        # One that has ended stands for the total that it would have by now, at its own rate.
-        rates = [path.total / len(path.tokens) for path in self.finished]
-        floor = max(rates) * length - margin if rates else -math.inf
+        options, floor = [], -math.inf
+        for path in self.finished:
+            # It stands for the total that it would have by now, at its own rate.
+            rate = path.total / len(path.tokens)
+            floor = max(floor, rate * (len(self.live[0].tokens) + 1) - margin)
         for row, path in enumerate(self.live, first_row):
             banned = self._banned_after(path.tokens) if self._has_bans else ()
-            for token, score in zip(tokens[row][:choices], scores[row], strict=False):
+            for token, score in zip(tokens[row][: self.choices], scores[row], strict=False):
                 if (total := path.total + score) < floor:
                     break
                 if token != self.unknown and token not in banned:
-                    floor = max(floor, total - margin)
-                    grown.append(Path(total, (*path.tokens, token), (*path.scores, score), row))
-        grown.sort(reverse=True)
-        return [path for path in grown if path.total >= floor]
+                    options.append((total, row, token, score))
+                    if total - margin > floor:
+                        floor = total - margin
+        options.sort(reverse=True)
+        return [option for option in options if option[0] >= floor]
 
     def _banned_after(self, tokens: Numbers) -> set[int]:
         runs = list(self.forbidden)

@@ -21,7 +21,6 @@ import onnxruntime
 
 onnxruntime.disable_telemetry_events()
 
-Session = onnxruntime.InferenceSession
 #: A value in a graph, by name, or else a constant.
 Operand = str | Array | np.generic
 Attribute = int | float | str | Sequence[int]
@@ -31,9 +30,33 @@ _MICROSOFTS_OWN = {"MatMulIntegerToFloat", "QuickGelu"}
 _OPERATOR_SETS = {"": 23, _MICROSOFT: 1}
 _FORMAT_VERSION = 11
 _TYPES = {"float32": 1, "uint8": 2, "int8": 3, "int32": 6, "int64": 7}
+FLOAT = _TYPES["float32"]
 # Larger constants are handed over as arrays, which saves two copies.
 _MOST_INLINE_BYTES = 16_384
 _ERRORS_ONLY = 3
+
+
+class Session:
+    """A loaded graph. Any number of threads may run it at once, each on one core."""
+
+    def __init__(self, model: bytes, constants: Mapping[str, Array]) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = _ERRORS_ONLY
+        # It would keep a plan for each combination of shapes, without end.
+        options.enable_mem_pattern = False
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
+        values = [onnxruntime.OrtValue.ortvalue_from_numpy(each) for each in constants.values()]
+        options.add_external_initializers(list(constants), values)
+        try:
+            self._session = onnxruntime.InferenceSession(
+                model, options, ["CPUExecutionProvider"], enable_fallback=False
+            )
+        except Exception as error:  # Its errors have no other base in common.
+            raise ValueError(f"ONNX Runtime cannot load it: {error}") from error
+
+    def __call__(self, inputs: Mapping[str, Array]) -> list[Array]:
+        return list(self._session.run(None, inputs))
 
 
 class Graph:
@@ -68,22 +91,10 @@ class Graph:
         return results
 
     def load(self, *outputs: str) -> Session:
-        """A session that any number of threads may run at once, each on one core."""
         graph = [*self._fields, _field(2, "dragoman"), *(_field(12, _field(1, o)) for o in outputs)]
         sets = [_field(8, _field(1, name) + _field(2, v)) for name, v in _OPERATOR_SETS.items()]
         model = b"".join([_field(1, _FORMAT_VERSION), _field(7, b"".join(graph)), *sets])
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = _ERRORS_ONLY
-        # It would keep a plan for each combination of shapes, without end.
-        options.enable_mem_pattern = False
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
-        values = [onnxruntime.OrtValue.ortvalue_from_numpy(each) for each in self._large.values()]
-        options.add_external_initializers(list(self._large), values)
-        try:
-            return Session(model, options, ["CPUExecutionProvider"], enable_fallback=False)
-        except Exception as error:  # Its errors have no other base in common.
-            raise ValueError(f"ONNX Runtime cannot load it: {error}") from error
+        return Session(model, self._large)
 
     def _named(self, operand: Operand) -> str:
         if isinstance(operand, str):
@@ -108,10 +119,6 @@ class Graph:
 
 def integers(*values: int) -> Array:
     return np.array(values, np.int64)
-
-
-def run(session: Session, inputs: Mapping[str, Array]) -> list[Array]:
-    return list(session.run(None, inputs))
 
 
 def _attribute(name: str, value: Attribute) -> bytes:

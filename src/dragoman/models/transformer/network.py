@@ -6,7 +6,7 @@ import numpy as np
 
 from dragoman.models.transformer.arithmetic import LAST_AXIS
 from dragoman.models.transformer.attention import Slots
-from dragoman.models.transformer.graph import Graph, Session, integers
+from dragoman.models.transformer.graph import Graph, integers
 from dragoman.models.transformer.positions import Bias, Embeddings
 from dragoman.models.transformer.stack import Stack
 from dragoman.models.transformer.variables import Array, UnfamiliarModelError, Variables
@@ -62,9 +62,9 @@ class Network:
         stepped = self._write_step(decoder, float(variables[scale]) if scale in variables else 1)
         variables.check_all_read()
         #: Gives the entries of the sources' slots, each [layers * tokens * heads, ...].
-        self.encode: Session = encoder.graph.load(*encoded)
+        self.encode = encoder.graph.load(*encoded)
         #: Gives each row's likeliest tokens, their probabilities, and its slots' entries.
-        self.step: Session = decoder.graph.load(*stepped)
+        self.step = decoder.graph.load(*stepped)
 
     def choice_inputs(self, choices: int) -> dict[str, Array]:
         """Asks a step for this many tokens."""

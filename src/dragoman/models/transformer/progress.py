@@ -8,59 +8,15 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from dragoman.models.transformer.arithmetic import right_hand_zero
-from dragoman.models.transformer.attention import SLOT_STEP, Slots, seating, whole_steps
-from dragoman.models.transformer.graph import run
+from dragoman.models.transformer.attention import SLOT_STEP, seating, whole_steps
+from dragoman.models.transformer.cache import Cache
 from dragoman.models.transformer.network import Network
 from dragoman.models.transformer.positions import UNSEEN
 from dragoman.models.transformer.variables import Array
 
 # This many tokens' activations stay in the processor's cache.
 _ENCODED_AT_ONCE = 256
-# Which axis of each of `Slots` counts the slots.
-_SLOT_AXES = (-1, -2, -1, -1)
 _LEAST_PROBABILITY = 1e-30
-
-
-class _Cache:
-    """`Slots` for each layer of the decoder."""
-
-    def __init__(self, network: Network, of: str, sentences: int, slots: int) -> None:
-        self._names = [Slots.names(f"{layer}/{of}") for layer in network.layers]
-        self._heads, self._depth = network.heads, network.depth
-        self._allot(slots, sentences)
-
-    def _allot(self, slots: int, sentences: int) -> None:
-        self.slots, depth = slots, self._depth
-        outer, kind = (len(self._names), sentences, self._heads), right_hand_zero().dtype
-        self._arrays = [
-            np.zeros((*outer, depth, slots), kind),
-            np.zeros((*outer, slots, depth), kind),
-            *(np.zeros((*outer, 1, slots), np.float32) for _ in range(2)),
-        ]
-
-    def inputs(self) -> dict[str, Array]:
-        return {
-            name: array[layer]
-            for layer, names in enumerate(self._names)
-            for name, array in zip(names, self._arrays, strict=True)
-        }
-
-    def write(self, sentences: Array, slots: Array, entries: Sequence[Array]) -> None:
-        for array, axis, entry in zip(self._arrays, _SLOT_AXES, entries, strict=True):
-            rows = entry.reshape(len(array), len(slots), array.shape[2], -1).swapaxes(0, 1)
-            array.swapaxes(axis, -2)[:, sentences, :, slots] = rows
-
-    def grow(self) -> None:
-        old = self._arrays
-        self._allot(self.slots + SLOT_STEP, old[0].shape[1])
-        for array, kept in zip(self._arrays, old, strict=True):
-            array[tuple(map(slice, kept.shape))] = kept
-
-    def shrink(self, count: int, gaps: Array, moved: Array) -> None:
-        for array in self._arrays:
-            array[:, gaps] = array[:, moved]
-        self._arrays = [array[:, :count] for array in self._arrays]
 
 
 class Progress:
@@ -69,9 +25,8 @@ class Progress:
     def __init__(self, network: Network, sources: Sequence[Sequence[int]]) -> None:
         self._network = network
         count, lengths = len(sources), np.array([len(source) for source in sources])
-        self._source = _Cache(network, "source", count, whole_steps(lengths.max()))
-        # One is left for each row's own token, which has no slot yet.
-        self._target = _Cache(network, "target", count, SLOT_STEP - 1)
+        self._source = Cache(network, "source", count, whole_steps(lengths.max()))
+        self._target = Cache(network, "target", count, SLOT_STEP)
         for first, end in _spans(lengths):
             self._encode(sources[first:end], first)
         self._position = 0
@@ -87,16 +42,17 @@ class Progress:
         starts = np.flatnonzero(np.diff(sentences, prepend=-1))
         groups = np.cumsum(np.diff(sentences, prepend=sentences[0]) != 0)
         places = np.arange(len(tokens)) - starts[groups]
+        self._seen[:, 0] = self._position  # The first slot stands for each row's own token.
         inputs = {
             "embedded": network.target_embeddings(np.array(tokens), positions),
             **seating(sentences, places, network.heads, places.max() + 1),
-            **network.decoder_bias.inputs(np.column_stack([positions, self._seen]), positions),
+            **network.decoder_bias.inputs(self._seen, positions),
             **network.source_bias.inputs(self._source_seen, positions),
             **network.choice_inputs(choices),
             **self._source.inputs(),
             **self._target.inputs(),
         }
-        likeliest, probabilities, *entries = run(network.step, inputs)
+        likeliest, probabilities, *entries = network.step(inputs)
         slots = self._free_slots(starts, groups, places)
         self._target.write(sentences, slots, entries)
         self._seen[np.arange(len(tokens)), slots] = self._position
@@ -138,7 +94,7 @@ class Progress:
             **seating(sentences, positions, network.heads, width),
             **network.encoder_bias.inputs(seen[sentences], positions),
         }
-        self._source.write(first + sentences, positions, run(network.encode, inputs))
+        self._source.write(first + sentences, positions, network.encode(inputs))
 
 
 def _positions_within(lengths: Array, width: int) -> Array:

@@ -4,12 +4,7 @@ from itertools import count
 
 import numpy as np
 
-from dragoman.models.transformer.arithmetic import (
-    Rows,
-    left_hand,
-    product,
-    right_hand_weights,
-)
+from dragoman.models.transformer.arithmetic import Rows, left_hand, times_weights
 from dragoman.models.transformer.attention import Seating, Slots, attend
 from dragoman.models.transformer.graph import Attribute, Graph, integers
 from dragoman.models.transformer.positions import Bias
@@ -60,8 +55,7 @@ class Stack:
     def linear(self, scope: str, rows: Rows, factor: float = 1.0) -> str:
         graph = self.graph
         weights, scales = self._variables.matrix(scope)
-        columns = graph("Transpose", right_hand_weights(weights))
-        result = graph("Mul", product(graph, rows, columns, scales * factor), rows.peaks)
+        result = times_weights(graph, rows, weights, scales * factor)
         if f"{scope}/bias" in self._variables:
             return graph("Add", result, self._variables.floats(f"{scope}/bias"))
         return result
@@ -121,6 +115,8 @@ class Stack:
     ) -> Rows:
         stated = f"{scope}/queries_scale"
         scale = float(self._variables[stated]) if stated in self._variables else self.depth**-0.5
-        mixed = attend(self.graph, queries, slots, self._seated, bias, scale, own)
+        if scale != 1:
+            queries = self.graph("Mul", queries, np.float32(scale))
+        mixed = attend(self.graph, queries, slots, self._seated, bias, own)
         joined = self.graph("Reshape", mixed, integers(-1, self.heads * self.depth))
         return left_hand(self.graph, joined)
