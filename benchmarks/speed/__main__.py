@@ -12,12 +12,12 @@ from benchmarks.machine import describe_machine
 from benchmarks.processes import BenchmarkError
 from benchmarks.speed import peers, report, systems, throughput
 from benchmarks.speed.corpus import NEWS, Line, read_lines
+from benchmarks.speed.latency import measure_help, measure_latency
 from benchmarks.speed.results import Results
 from benchmarks.speed.slow_llm import measure_overlap
 from benchmarks.speed.stability import measure_stability
-from benchmarks.speed.startup import measure_startup
 
-PARTS = [*systems.TITLES, "startup", "llm", "stability"]
+PARTS = [*systems.TITLES, "latency", "llm", "stability"]
 log = logging.getLogger("benchmark")
 
 
@@ -62,7 +62,7 @@ def main(
 
 
 def measure(lines: list[Line], split: str, parts: Collection[str], repeats: int) -> Results:
-    if any(name in parts for name in systems.PEERS):
+    if any(name in parts for name in (*systems.PEERS, "latency")):
         peers.install_peers()
     model = systems.fetch_model()
     results = Results(
@@ -74,9 +74,10 @@ def measure(lines: list[Line], split: str, parts: Collection[str], repeats: int)
     )
     sources = [line.source for line in lines]
     # The short parts come first, so that a fault shows before the long wait.
-    if "startup" in parts:
-        log.info("Timing start-up")
-        results.startup = measure_startup()
+    if "latency" in parts:
+        log.info("Timing single sentences")
+        results.help_seconds = measure_help()
+        results.latency = measure_latency(model.folder, sources)
     if "llm" in parts:
         log.info("Timing calls to a slow LLM")
         results.llm = measure_overlap()

@@ -13,7 +13,7 @@ PYTHON = environment_command(ENVIRONMENT, "python")
 
 
 def requirements() -> list[str]:
-    # The peers get Dragoman's own runtime, so that no difference is down to its version.
+    # The same versions as ours, so that both read the converted model alike.
     shared = [f"{name}=={version(name)}" for name in ("ctranslate2", "sentencepiece")]
     return ["argostranslate==1.11.0", "torch==2.13.0", *shared]
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, astuple
 
 from benchmarks.markdown import table
 from benchmarks.speed.results import Results
@@ -31,8 +31,12 @@ def _paragraphs(results: Results) -> Iterator[str]:
     if results.systems:
         yield _systems_table(results)
         yield "\n".join(f"- {metric}: `{text}`" for metric, text in results.signatures.items())
-    if results.startup:
-        yield f"One sentence from a cold process takes {results.startup.sentence_seconds:.2f} s."
+    if results.latency:
+        waits = [
+            [TITLES[name], *(f"{1000 * seconds:,.0f} ms" for seconds in astuple(latency))]
+            for name, latency in results.latency.items()
+        ]
+        yield table(["One sentence", "Warm, median", "Warm, mean", "From a cold start"], waits)
     for name, overlap in results.llm.items():
         yield (
             f"{name}: {SEGMENTS} segments and an LLM at {CALL_SECONDS} s a call take "

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from benchmarks.speed.latency import Latency
 from benchmarks.speed.slow_llm import Overlap
 from benchmarks.speed.stability import Changed
-from benchmarks.speed.startup import Startup
 from benchmarks.speed.throughput import Throughput
 
 
@@ -17,6 +17,7 @@ class Results:
     lines: int
     systems: dict[str, Throughput] = field(default_factory=dict)
     signatures: dict[str, str] = field(default_factory=dict)
-    startup: Startup | None = None
+    help_seconds: float | None = None
+    latency: dict[str, Latency] = field(default_factory=dict)
     llm: dict[str, Overlap] = field(default_factory=dict)
     stability: dict[str, Changed] = field(default_factory=dict)

@@ -10,9 +10,9 @@ from benchmarks.speed.systems import PEERS
 #: On fewer lines, starting up weighs too much in a speed, and chance in a chrF.
 FEWEST_LINES = 1000
 # Dragoman's system, its peer, and the least multiple of that peer's speed.
-SPEEDS = [("default", "argos", 10), ("fast", "greedy", 0.8)]
-QUALITIES = [("default", "beam"), ("fast", "greedy")]
-CHRF_ALLOWANCE = 0.3
+SPEEDS = [("default", "beam", 2), ("default", "argos", 10), ("fast", "greedy", 0.8)]
+# The same, and how far its chrF may fall short.
+QUALITIES = [("default", "beam", 0.2), ("fast", "greedy", 0.3)]
 
 _COMPARISONS = {"at least": operator.ge, "at most": operator.le, "under": operator.lt}
 
@@ -37,15 +37,18 @@ def targets(results: Results) -> Iterator[Target]:
         if ours in systems and peer in systems:
             ratio = systems[ours].lines_per_second / systems[peer].lines_per_second
             yield Target(f"{ours}: speed over {peer}", ratio, "at least", multiple, "{:.2f}x")
-    for ours, peer in QUALITIES:
+    for ours, peer, allowance in QUALITIES:
         if ours in systems and peer in systems:
             gap = systems[ours].chrf - systems[peer].chrf
-            yield Target(f"{ours}: chrF less {peer}", gap, "at least", -CHRF_ALLOWANCE, "{:+.2f}")
+            yield Target(f"{ours}: chrF less {peer}", gap, "at least", -allowance, "{:+.2f}")
     for name, figures in systems.items():
         if name not in PEERS and (peak := figures.peak_megabytes) is not None:
             yield Target(f"{name}: peak memory", peak, "under", 1500, "{:,.0f} MB")
-    if results.startup:
-        yield Target("--help", results.startup.help_seconds, "under", 0.3, "{:.2f} s")
+    if latency := results.latency:
+        share = latency["default"].warm_median / latency["argos"].warm_median
+        yield Target("one warm sentence: share of argos's time", share, "at most", 0.5, "{:.0%}")
+    if results.help_seconds:
+        yield Target("--help", results.help_seconds, "under", 0.3, "{:.2f} s")
     for name, overlap in results.llm.items():
         share = overlap.seconds / overlap.serial_seconds
         yield Target(f"{name}: slow LLM, share of serial time", share, "under", 0.1, "{:.1%}")
