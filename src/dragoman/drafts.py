@@ -6,6 +6,7 @@ process to write in that folder deletes those that the system has unlocked.
 
 import os
 import shutil
+import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
@@ -14,10 +15,28 @@ from typing import BinaryIO
 
 Swap = Callable[[Path, Path], object]
 _DRAFTS = f".*.dragoman-{'[0-9a-f]' * 8}.part"
+# Windows' codes for a file that another program has open.
+_IN_USE = (5, 32)
+_PAUSES = (0.01, 0.05, 0.1, 0.3, 0.5, 1)
+
+
+def move(draft: Path, path: Path) -> None:
+    """Windows refuses while another run or a virus scanner reads either file, which is brief."""
+    for pause in (*_PAUSES, None):
+        try:
+            draft.replace(path)
+            return
+        except OSError as error:
+            if getattr(error, "winerror", None) not in _IN_USE:
+                raise
+            if pause is None:
+                cause = "it is read-only, or open in another program"
+                raise PermissionError(error.errno, cause, str(path)) from error
+            time.sleep(pause)
 
 
 @contextmanager
-def replacing(path: Path, swap: Swap = Path.replace) -> Iterator[BinaryIO]:
+def replacing(path: Path, swap: Swap = move) -> Iterator[BinaryIO]:
     """A file that takes `path`'s place only if the block ends without an error.
 
     `swap` is given the finished file and its place, and must move the one to the other.

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Generator, Iterable, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from itertools import islice
 from queue import Empty, SimpleQueue
@@ -13,6 +13,8 @@ Item = TypeVar("Item")
 # Enough for full batches of each sentence length.
 WINDOW = 4096
 _END = object()
+# On Windows, Ctrl-C is not noticed until a wait ends.
+_LONGEST_WAIT = 0.25
 
 
 def in_order(
@@ -51,14 +53,28 @@ def in_order(
     threading.Thread(target=feed, daemon=True).start()
     outcome = None
     try:
-        while (outcome := pending.get()) is not _END:
-            yield outcome.result() if isinstance(outcome, Future) else outcome
+        while (outcome := _next(pending)) is not _END:
+            yield _result(outcome) if isinstance(outcome, Future) else outcome
             room.release()
     finally:
         closed.set()
         room.release(window)
         pending.put(outcome)
         _cancel(pending)
+
+
+def _next(pending: SimpleQueue[Any]) -> Any:
+    while True:
+        try:
+            return pending.get(timeout=_LONGEST_WAIT)
+        except Empty:
+            continue
+
+
+def _result(future: Future[Any]) -> Any:
+    while not future.done():
+        wait([future], _LONGEST_WAIT)
+    return future.result()
 
 
 def _cancel(pending: SimpleQueue[Any]) -> None:

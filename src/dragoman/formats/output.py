@@ -15,7 +15,7 @@ from tempfile import TemporaryFile
 from typing import BinaryIO
 
 from dragoman.charsets import Encoding
-from dragoman.drafts import Swap, replacing
+from dragoman.drafts import Swap, move, replacing
 from dragoman.errors import DragomanError
 from dragoman.formats.decoding import can_hold, fallback_notice
 
@@ -23,7 +23,7 @@ log = logging.getLogger("dragoman")
 
 
 @contextmanager
-def written_whole(path: Path, swap: Swap = Path.replace) -> Iterator[BinaryIO]:
+def written_whole(path: Path, swap: Swap = move) -> Iterator[BinaryIO]:
     """A file that takes `path`'s place only if the block ends without an error.
 
     `swap` is given the finished file and its place, and must move the one to the other.

@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from dragoman.drafts import move
 from dragoman.errors import DragomanError
 from dragoman.formats.output import written_whole
 from dragoman.runs.lock.contents import Contents, DamagedLockError, Section, read_contents
@@ -90,7 +91,7 @@ class Lock:
                 }
                 try:
                     write_journal()
-                    staged.replace(place)
+                    move(staged, place)
                 finally:
                     if staged.exists():
                         journal.unlink(missing_ok=True)
