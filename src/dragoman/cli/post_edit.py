@@ -2,6 +2,7 @@
 
 import sys
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,9 +19,10 @@ from dragoman.cli.options import (
 )
 from dragoman.cli.outputs import check_output
 from dragoman.cli.two_files import is_rows, open_both, two_file_options
-from dragoman.errors import UnsupportedPairError
+from dragoman.errors import UnsupportedPairError, UsageError
 
 if TYPE_CHECKING:
+    from dragoman.languages import Language
     from dragoman.post_editing.editor import Draft, Edit
     from dragoman.techniques.advice import Adviser
 
@@ -64,7 +66,7 @@ def post_edit(
     from dragoman.formats.rows import encode_row
     from dragoman.languages import parse_language
     from dragoman.post_editing.editor import PostEditor
-    from dragoman.post_editing.files import corpus_drafts, file_drafts, row_drafts, write_mended
+    from dragoman.post_editing.files import file_drafts, row_drafts, write_mended
     from dragoman.techniques.advice import Adviser
     from dragoman.techniques.classifier import Classifier
 
@@ -86,7 +88,7 @@ def post_edit(
                 "and pick the languages with --from and --to"
             )
         given = (options[side] and parse_language(options[side]) for side in ("source", "target"))
-        read = corpus_drafts if is_corpus(files[0]) else row_drafts
+        read = _corpus_drafts if is_corpus(files[0]) else row_drafts
         drafts, target = list(read(files[0], *given)), None
     else:
         source, target = open_both(files[0], files[-1], **options)
@@ -101,6 +103,24 @@ def post_edit(
     sys.stdout.buffer.flush()
     if _summarise(edits):
         raise click.exceptions.Exit(3)
+
+
+def _corpus_drafts(
+    path: Path, source: "Language | None", target: "Language | None"
+) -> Iterator["Draft"]:
+    """One for each row, translated or not. Languages not given are the first in the header."""
+    from dragoman.corpus.reading import merged, open_corpora
+    from dragoman.post_editing.editor import Draft
+    from dragoman.segment import Segment
+
+    [corpus] = open_corpora([path])
+    codes = {language.code for language in (source, target) if language}
+    others = [each for each in corpus.languages if each.code not in codes]
+    if len(others) < (source, target).count(None):
+        raise UsageError(f"{path} does not have two languages")
+    first, second = (language or others.pop(0) for language in (source, target))
+    for number, (text, translation) in enumerate(merged([corpus], (first, second)).rows(), 1):
+        yield Draft(Segment(text, str(number)), translation, first, second)
 
 
 def _check_pairs(drafts: list["Draft"], adviser: "Adviser") -> None:

@@ -1,10 +1,9 @@
-"""Drafts from rows, a corpus or a pair of documents, and the translation written back."""
+"""Drafts from rows or from a pair of documents, and the translation written back."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from dragoman.corpus.reading import merged, open_corpora
 from dragoman.errors import UsageError
 from dragoman.formats.base import Entry
 from dragoman.formats.output import encoded_text, written_whole
@@ -32,18 +31,6 @@ def row_drafts(path: Path, source: Language | None, target: Language | None) -> 
             row.text("source"), str(own_id if type(own_id) in (str, int) else row.number)
         )
         yield Draft(segment, row.text(key), *(languages or row.pair()))
-
-
-def corpus_drafts(path: Path, source: Language | None, target: Language | None) -> Iterator[Draft]:
-    """One for each row, translated or not. Languages not given are the first in the header."""
-    [corpus] = open_corpora([path])
-    codes = {language.code for language in (source, target) if language}
-    others = [each for each in corpus.languages if each.code not in codes]
-    if len(others) < (source, target).count(None):
-        raise UsageError(f"{path} does not have two languages")
-    first, second = (language or others.pop(0) for language in (source, target))
-    for number, (text, translation) in enumerate(merged([corpus], (first, second)).rows(), 1):
-        yield Draft(Segment(text, str(number)), translation, first, second)
 
 
 def file_drafts(source: Opened, target: Opened) -> list[Draft]:
