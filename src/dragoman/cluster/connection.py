@@ -65,8 +65,7 @@ def connected(address: str) -> Iterator[str]:
     Stay on one thread: the processes of a local cluster end with the thread that started them.
     """
     with ExitStack() as stack:
-        for name, value in _VARIABLES.items():
-            stack.enter_context(_variable(name, value))
+        stack.enter_context(private_variables())
         import ray
 
         if not ray.is_initialized():
@@ -78,6 +77,15 @@ def connected(address: str) -> Iterator[str]:
             with kept_on_this_machine():
                 _connect(address)
         yield ray.get_runtime_context().get_node_id()
+
+
+@contextmanager
+def private_variables() -> Iterator[None]:
+    """Ray reads these as it is imported, and the processes that it starts inherit them."""
+    with ExitStack() as stack:
+        for name, value in _VARIABLES.items():
+            stack.enter_context(_variable(name, value))
+        yield
 
 
 @contextmanager

@@ -7,12 +7,15 @@ import os
 import re
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import mkdtemp
 from typing import Any
 
-from dragoman.errors import DragomanError
+from dragoman.drafts import replace_with
+from dragoman.errors import DragomanError, is_out_of_room
+from dragoman.models.checksums import changed_file, is_manifest_sound, with_checksums
 
 logger = logging.getLogger("dragoman")
 
@@ -80,12 +83,21 @@ def read(folder: Path, name: str) -> StoredModel:
         sizes = dict(record["files"])
     except (OSError, ValueError, KeyError, TypeError):
         raise DamagedModelError(name, "its manifest cannot be read") from None
+    if not is_manifest_sound(record):
+        raise DamagedModelError(name, "its manifest is not as it was written")
     for file, size in sizes.items():
         if not (folder / file).is_file():
             raise DamagedModelError(manifest.name, f"{file} is missing")
         if (folder / file).stat().st_size != size:
             raise DamagedModelError(manifest.name, f"{file} has the wrong size")
+    if changed := find_change(record, folder):
+        raise DamagedModelError(manifest.name, f"{changed} is not as it was written")
     return StoredModel(manifest, folder, sum(sizes.values()))
+
+
+def find_change(record: dict[str, Any], folder: Path) -> str | None:
+    """A file in `folder` that does not have the checksum that its manifest gives."""
+    return changed_file(record, folder, home() / "checked")
 
 
 def installed() -> Iterator[StoredModel | DamagedModelError]:
@@ -109,10 +121,14 @@ def install(
         present = find(name)
         if present and revision in (None, present.manifest.revision):
             return present
-        new, scratch, folder = work / "new", work / "scratch", _folder_of(name)
+        # A killed run's converter may still be at work, and must not find its folders again.
+        own = Path(mkdtemp(dir=work))
+        new, scratch, folder = own / "new", own / "scratch", _folder_of(name)
         new.mkdir()
         scratch.mkdir()
         _write_manifest(new, build(new, scratch))
+        # Once the model is in place, no run would come here to delete a killed one's download.
+        shutil.rmtree(scratch, ignore_errors=True)
         folder.parent.mkdir(exist_ok=True)
         if present:
             folder.rename(work / "old")
@@ -149,6 +165,7 @@ def _workshop(name: str) -> Iterator[Path]:
     work = home() / "work" / _folder_of(name).name
     try:
         work.parent.mkdir(parents=True, exist_ok=True)
+        _sweep(work.parent)
         lock = FileLock(f"{work}.lock")
         try:
             held = lock.acquire(timeout=1)
@@ -166,10 +183,20 @@ def _workshop(name: str) -> Iterator[Path]:
         raise unwritable(error) from error
 
 
+def _sweep(workshops: Path) -> None:
+    """Delete what killed runs left of any model."""
+    from filelock import FileLock
+
+    for work in filter(Path.is_dir, list(workshops.iterdir())):
+        with suppress(OSError), FileLock(f"{work}.lock", timeout=0):
+            shutil.rmtree(work)
+
+
 def unwritable(error: OSError) -> DragomanError:
+    remedy = "make room there" if is_out_of_room(error) else "make it writable"
     return DragomanError(
         f"cannot write to the model store {home()} ({error.strerror or error}): "
-        "make room there, or set DRAGOMAN_HOME to another folder"
+        f"{remedy}, or set DRAGOMAN_HOME to another folder"
     )
 
 
@@ -180,4 +207,5 @@ def _write_manifest(folder: Path, manifest: Manifest) -> None:
         **{key: getattr(manifest, key) for key in Manifest.__dataclass_fields__},
         "files": {file.relative_to(folder).as_posix(): file.stat().st_size for file in files},
     }
-    (folder / MANIFEST).write_text(json.dumps(record, indent=1), encoding="utf-8")
+    text = json.dumps(with_checksums(record, folder, files), indent=1)
+    replace_with(folder / MANIFEST, text.encode())
