@@ -7,6 +7,7 @@ from hypothesis import settings
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=100, database=None
 )
+settings.register_profile("long", settings.get_profile("seeded"), max_examples=10_000)
 settings.load_profile("seeded")
 
 pytest_plugins = sorted(path.stem for path in Path(__file__).parent.glob("fixtures_*.py"))

@@ -1,10 +1,12 @@
 """The reader of pickled weights, on files that torch wrote."""
 
 import pickle
+from contextlib import suppress
 
 import numpy as np
 import pytest
 import torch
+from mutations import damaged, randoms
 
 from dragoman.models.conversion.pickled import UnsafePickleError, pickled_tensors
 
@@ -73,3 +75,15 @@ def test_other_files_are_an_error(content, tmp_path):
 
     with pytest.raises(ValueError, match="not a file of tensors"):
         pickled_tensors(tmp_path / "weights.bin")
+
+
+@both_formats
+def test_a_damaged_file_is_read_or_is_an_error(zipped, tmp_path):
+    data = saved(
+        {"a": torch.ones(2, 3).T, "b": torch.ones(2).half()}, tmp_path, zipped
+    ).read_bytes()
+    for number, random in enumerate(randoms()):
+        (file := tmp_path / f"{number}.bin").write_bytes(damaged(data, random))
+        with suppress(ValueError):
+            for tensor in pickled_tensors(file).values():
+                tensor.read()

@@ -77,7 +77,11 @@ def _find_row(
         for row in read_rows(report)
         if all(value in (None, row.fields.get(key)) for key, value in wanted.items())
     )
-    found = max(rows, key=lambda row: len(row.get("drift") or ()), default=None)
+    found = max(rows, key=_rounds, default=None)
     if found is None:
         raise UsageError(f"{report} has no such row")
     return found
+
+
+def _rounds(row: dict[str, Any]) -> int:
+    return len(drift) if isinstance(drift := row.get("drift"), list) else 0

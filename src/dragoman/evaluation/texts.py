@@ -17,6 +17,7 @@ from dragoman.runs.summary import counted
 log = logging.getLogger("dragoman")
 
 MAX_SEGMENT_CHARACTERS = 20_000
+MAX_SEGMENTS = 10_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,7 +112,10 @@ def read_text(path: Path, language: Language | None, encoding: str | None = None
 def _lines(path: Path, language: Language | None, encoding: str | None) -> list[str]:
     """As in sacreBLEU, a stray carriage return or a Unicode line separator ends no line."""
     text = read_text(path, language, encoding)
-    lines = text.split("\n" if "\n" in text else "\r")
+    ending = "\n" if "\n" in text else "\r"
+    if text.count(ending) > MAX_SEGMENTS:
+        raise UsageError(f"{path} has over {MAX_SEGMENTS:,} lines")
+    lines = text.split(ending)
     for number, line in enumerate(lines, start=1):
         if len(line) > MAX_SEGMENT_CHARACTERS:
             raise UsageError(

@@ -15,7 +15,9 @@ from dragoman.languages import Language, find_language
 _BLOCK = re.compile(
     r"(---|\+\+\+)[ \t]*(?:\r\n?|\n)(.*?)(?<![^\r\n])(?:\1|\.\.\.)[ \t]*(?![^\r\n])", re.DOTALL
 )
-_STARTS_AS_DATA = re.compile(r"(?:\s*+#[^\r\n]*+)*+\s*+(?:\Z|\[|[\"']?[\w .-]++[\"']?[ \t]*+[:=])")
+_STARTS_AS_DATA = re.compile(
+    r"(?:\s*+#[^\r\n]*+)*+\s*+(?:\Z|\[|[\"']?[\w .\0-\x08\x0b\x0e-\x1f\x7f-]++[\"']?[ \t]*+[:=])"
+)
 _TOML_ENTRY = re.compile(
     r"""^[ \t]*(?:(?P<table>\[)|(?P<key>[\w-]+)[ \t]*=[ \t]*"""
     r"""(?P<value>"{3}.*?"{3}|'{3}.*?'{3}|"(?:\\.|[^"\\\n])*+"|'[^'\n]*+'))""",

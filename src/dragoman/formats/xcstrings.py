@@ -122,12 +122,10 @@ class StringCatalogue(Document):
         """What to translate, with the target's forms in the place of each plural's own."""
 
         def name(path: Path) -> str:
-            steps = (
-                step
-                for step in path
-                if step not in ("variations", "substitutions", "plural", "device")
-            )
-            return base.id + "".join(f"[{step}]" for step in steps if step != "other")
+            # A substitution's name is the author's own, and may well be "device".
+            own, rest = (path[1:2], path[2:]) if path[:1] == ("substitutions",) else ((), path)
+            steps = (s for s in rest if s not in ("variations", "plural", "device", "other"))
+            return base.id + "".join(f"[{step}]" for step in (*own, *steps))
 
         units = dict(_units(_localization(entry, self._source_key)))
         # With no text of its own in the source language, a key is its text.

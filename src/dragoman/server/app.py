@@ -121,7 +121,9 @@ def _about(
         """It answers once the server is ready, even while the queue is full."""
         return {"status": "ok"}
 
-    @router.get("/metrics", response_class=Response, responses=shapes.failures(401))
+    in_text = shapes.download("text/plain") | shapes.failures(401)
+
+    @router.get("/metrics", response_class=Response, responses=in_text)
     def read_metrics() -> Response:
         """Counts and timings, in Prometheus's text format."""
         return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_LATEST)

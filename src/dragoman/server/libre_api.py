@@ -126,7 +126,9 @@ def libre_api(service: Service, files: Files, access: Access) -> APIRouter:
         path = files.downloads.add(done.name, done.content)
         return {"translatedFileUrl": str(request.base_url).rstrip("/") + path}
 
-    @router.get(FOLDER + "/{name}", response_class=Response, responses=shapes.failures(404))
+    as_file = shapes.download() | shapes.failures(404)
+
+    @router.get(FOLDER + "/{name}", response_class=Response, responses=as_file)
     async def download_file(name: str) -> Response:
         return files.downloads.response(name)
 

@@ -20,7 +20,7 @@ from dragoman.review.exchange.sending import send
 from dragoman.review.exchange.taking import read_returned, take
 from dragoman.review.items import STATES, Item, Listing, State, fingerprint
 from dragoman.server.refusals import Refusal
-from dragoman.server.shapes import Shape
+from dragoman.server.shapes import Shape, download, failures
 
 _PAGE = 60
 _MOST_LISTED = 50
@@ -73,7 +73,7 @@ class Discarding(Shape):
 
 
 def review_api(desk: Desk) -> APIRouter:
-    router = APIRouter(prefix="/api/v1/review", tags=["Review"])
+    router = APIRouter(prefix="/api/v1/review", tags=["Review"], responses=failures(401, 404, 502))
     _add_reading(router, desk)
     _add_editing(router, desk)
     _add_exchange(router, desk)
@@ -165,7 +165,7 @@ def _add_editing(router: APIRouter, desk: Desk) -> None:
 
 
 def _add_exchange(router: APIRouter, desk: Desk) -> None:
-    @router.post("/export", response_class=Response)
+    @router.post("/export", response_class=Response, responses=download())
     def export(body: Exporting) -> Response:
         """The matching segments, as a workbook or as XLIFF."""
         content = BytesIO()
@@ -185,7 +185,7 @@ def _add_exchange(router: APIRouter, desk: Desk) -> None:
             "refused": taken.refused[:_MOST_LISTED],
         }
 
-    @router.get("/choices", response_class=Response)
+    @router.get("/choices", response_class=Response, responses=download())
     def choices() -> Response:
         """Reviewers' choices among candidates, for `dragoman calibrate`."""
         rows = b"".join(map(encode_row, choice_rows(desk)))

@@ -163,12 +163,19 @@ def failures(*statuses: int, model: type[BaseModel] = Failure) -> dict[int | str
         401: "The key is missing or wrong.",
         403: "The Host, the Origin or the key is refused.",
         404: "There is no such thing.",
+        408: "The rest of the request did not come.",
+        409: "The task has another answer.",
         413: "It is over a limit of size.",
         429: "The queue is full, or the rate or the daily cap is reached. See `Retry-After`.",
         456: "The daily cap is reached.",
         500: "An engine failed.",
-        502: "An engine failed.",
+        502: "An engine failed, or the work could not be stored.",
         503: "The server is shutting down.",
     }
-    listed = sorted({400, 403, 413, 429, 503, *statuses})
+    listed = sorted({400, 403, 408, 413, 429, 503, *statuses})
     return {status: {"model": model, "description": meanings[status]} for status in listed}
+
+
+def download(media_type: str = "application/octet-stream") -> dict[int | str, dict[str, Any]]:
+    """An answer that is not JSON, for the OpenAPI description."""
+    return {200: {"content": {media_type: {}}}}

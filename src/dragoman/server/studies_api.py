@@ -7,7 +7,7 @@ from typing import Any
 from fastapi import APIRouter
 
 from dragoman.server.refusals import Refusal
-from dragoman.server.shapes import Shape
+from dragoman.server.shapes import Shape, failures
 from dragoman.studies.store import AlreadyAnsweredError, Store
 from dragoman.studies.tasks import shown
 
@@ -26,7 +26,7 @@ class Answered(Place):
 
 
 def studies_api(store: Store) -> APIRouter:
-    router = APIRouter(prefix="/api/v1/studies", tags=["Studies"])
+    router = APIRouter(prefix="/api/v1/studies", tags=["Studies"], responses=failures(401, 502))
     study = store.study
     # A browser keeps drafts under this, so that two studies on one port do not mix.
     identity = sha256(study.to_json().encode()).hexdigest()[:16]
@@ -48,7 +48,7 @@ def studies_api(store: Store) -> APIRouter:
         task, answer = store.task(body.rater, body.position)
         return shown(study, task) | {"position": body.position, "answer": answer}
 
-    @router.post("/current/answers")
+    @router.post("/current/answers", responses=failures(409))
     def answer_task(body: Answered) -> dict[str, Any]:
         """409 if the task has another answer, unless this one is `amending` it."""
         try:

@@ -106,7 +106,9 @@ def _unescape(text: str, span: Span, encoding: str) -> str:
             numbers = (
                 int(n[1:], 16) if n[0] == "x" else int(n, 8) for n in match[1].split("\\")[1:]
             )
-            return bytes(number % 256 for number in numbers).decode(encoding, "replace")
+            # gettext reads no UTF-16, so these bytes date from before the file was saved so.
+            meant = "utf-8" if encoding.startswith("utf") else encoding
+            return bytes(number % 256 for number in numbers).decode(meant, "replace")
         if match[2] not in _LETTERS:
             raise malformed(text, span.start, f"unknown escape \\{match[2]}")
         return _LETTERS[match[2]]

@@ -133,13 +133,21 @@ def read_workbook(data: bytes) -> list[Returned]:
             for sheet in book.worksheets:
                 sheet.reset_dimensions()  # Some programs state a wrong size.
                 name = f"{sheet.title}, " if returned else ""
-                rows = enumerate(sheet.iter_rows(values_only=True), start=1)
-                returned += _read_rows(name, ((n, row[:_MOST_COLUMNS]) for n, row in rows if row))
+                returned += _read_rows(name, _numbered_rows(sheet))
     except UsageError:
         raise
     except Exception as error:  # openpyxl raises whatever its parsers do.
         raise UsageError("it cannot be read as a workbook: save it as .xlsx") from error
     return returned
+
+
+def _numbered_rows(sheet: Any) -> Iterator[tuple[int, Sequence[Any]]]:
+    # openpyxl counts its way up to each row's number, however large that is.
+    for number, row in enumerate(sheet.iter_rows(values_only=True), start=1):
+        if number > _MOST_ROWS + 1:
+            raise UsageError(f"the sheet {sheet.title} has over {_MOST_ROWS + 1:,} rows")
+        if row:
+            yield number, row[:_MOST_COLUMNS]
 
 
 def read_separated(data: bytes) -> list[Returned]:

@@ -1,0 +1,56 @@
+"""Print the tables of docs/limits.md: `python -m benchmarks.limits [WORD ...]`.
+
+With words, only the limits whose names have one of them; `server` is all of the server's.
+"""
+
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.limits import capped, commands, requests
+from benchmarks.processes import BenchmarkError, Finished
+
+
+def _cell(trial: Callable[[Path], Finished]) -> str:
+    with TemporaryDirectory() as folder:
+        try:
+            finished = trial(Path(folder))
+        except BenchmarkError as error:
+            print(str(error)[-600:], file=sys.stderr)
+            return "FAILED"
+    return f"{finished.cpu_seconds:.1f} s, {finished.peak_megabytes or 0:,.0f} MB"
+
+
+def _sparse(name: str, folder: Path) -> Finished:
+    return capped.run(folder, commands.SPARSE[name], commands.TRANSLATE, capped.TO_WORK, 0)
+
+
+def main(words: list[str]) -> int:
+    rows = []
+
+    def is_wanted(name: str) -> bool:
+        return not words or any(word in name for word in words)
+
+    def show(*cells: str) -> None:
+        rows.append(f"| {' | '.join(cells)} |")
+        print(rows[-1], flush=True)
+
+    print("| Input | Size | Just past: refused | At the limit: done |\n|---|---|---|---|")
+    for limit in (limit for limit in commands.LIMITS if is_wanted(limit.name)):
+        costs = (_cell(partial(trial, limit)) for trial in (capped.past, capped.within))
+        show(limit.name, f"{limit.most:,} {limit.unit}", *costs)
+    for name in filter(is_wanted, commands.SPARSE):
+        show(name, "", "", _cell(partial(_sparse, name)))
+    if is_wanted("server"):
+        print("\n| Request | Size | Just past: refused | At the limit: done |\n|---|---|---|---|")
+        with TemporaryDirectory() as folder:
+            for request, figures in requests.measure(Path(folder)):
+                costs = (f"{seconds:.2f} s, {size:,.0f} MB" for seconds, size in figures)
+                show(request.name, f"{request.most:,} {request.unit}", *costs)
+    return int(any("FAILED" in row for row in rows))
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

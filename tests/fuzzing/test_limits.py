@@ -1,0 +1,18 @@
+"""Just past each limit, in a real process whose memory and time are capped."""
+
+import pytest
+
+from benchmarks.limits import capped, commands
+
+QUICK = [limit for limit in commands.LIMITS if limit.is_quick]
+
+
+@pytest.mark.parametrize("limit", QUICK, ids=lambda limit: limit.name)
+def test_it_is_refused_in_one_line_and_the_earlier_output_stays(limit, tmp_path):
+    assert limit.refusal in capped.past(limit, tmp_path).messages
+
+
+@pytest.mark.parametrize("name", commands.SPARSE)
+def test_a_sparse_file_costs_only_what_it_holds(name, tmp_path):
+    finished = capped.run(tmp_path, commands.SPARSE[name], commands.TRANSLATE, capped.TO_REFUSE, 0)
+    assert "1 translated" in finished.messages

@@ -1,0 +1,92 @@
+"""The server against its own OpenAPI description, with requests that schemathesis makes up."""
+
+import pytest
+import schemathesis
+from fixtures_server import running
+from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis import strategies as st
+from project_files import project  # noqa: F401
+from review_support import desk_of, shop
+from schemathesis.checks import not_a_server_error
+from schemathesis.specs.openapi import checks
+from scripted import LAMP
+from server_support import scripted
+from study_material import stored
+
+from dragoman.server.review_api import review_api
+from dragoman.server.studies_api import studies_api
+from dragoman.techniques import advice
+
+KEY = "secret"
+AS_DESCRIBED = [
+    not_a_server_error,
+    checks.status_code_conformance,
+    checks.content_type_conformance,
+    checks.response_headers_conformance,
+    checks.response_schema_conformance,
+]
+# No schema can say which languages, segments and raters there are, so few requests would get far.
+KNOWN = {
+    "/api/v1/review": {"file": "de.json", "target": "de", "id": "lamp", "source": LAMP},
+    "/api/v1/studies": {"rater": "Ada"},
+    "/": {"source": "en", "target": "de", "source_lang": "en", "target_lang": "de"},
+}
+
+
+@pytest.fixture
+def server(project, monkeypatch):  # noqa: F811
+    monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+    monkeypatch.setattr(advice, "can_advise", lambda *languages: False)
+    shop(project)
+    study = stored("direct")
+    study.join("Ada")
+    with desk_of(project) as desk:
+        parts = {"review": review_api(desk), "rate": studies_api(study)}
+        with running(scripted(settings={"no_memory": True})[1], parts, keys=(KEY,)) as served:
+            yield served
+
+
+def described(server):
+    return schemathesis.openapi.from_dict(server.http.get("/openapi.json").json())
+
+
+def test_every_route_answers_as_it_is_described(server):
+    reached = set()
+    for operation in (result.ok() for result in described(server).get_all_operations()):
+        known = next(values for path, values in KNOWN.items() if operation.path.startswith(path))
+        valid, invalid = (
+            operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode
+        )
+        examples = settings().max_examples // (10 if operation.body else 50)
+
+        @settings(
+            max_examples=examples, phases=[Phase.generate], suppress_health_check=list(HealthCheck)
+        )
+        @given(valid | invalid if operation.body else valid, st.sampled_from([KEY] * 9 + ["no"]))
+        def send(case, key, known=known):
+            if isinstance(case.body, dict):
+                case.body |= {k: v for k, v in known.items() if isinstance(case.body.get(k), str)}
+            response = case.call(server.url, headers={"Authorization": f"Bearer {key}"})
+            case.validate_response(response, checks=AS_DESCRIBED)
+            reached.update([case.path] if response.status_code < 300 else [])
+
+        send()
+    assert reached >= {"/api/v1/translate", "/api/v1/review/save", "/api/v1/studies/current/tasks"}
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "body", "status"),
+    [
+        ("post", "/api/v1/review/segment", dict.fromkeys(KNOWN["/api/v1/review"], "gone"), 404),
+        ("post", "/api/v1/review/save", {}, 400),
+        ("post", "/api/v1/studies/current/raters", {"rater": ""}, 400),
+        ("post", "/api/v1/review/export", {"format": "xlf"}, 200),
+        ("get", "/api/v1/review/choices", None, 200),
+        ("get", "/metrics", None, 200),
+    ],
+)
+def test_refusals_and_downloads_are_described(server, method, path, body, status):
+    answer = server.http.request(method, path, json=body)
+    responses = server.http.get("/openapi.json").json()["paths"][path][method]["responses"]
+    assert answer.status_code == status
+    assert answer.headers["content-type"].partition(";")[0] in responses[str(status)]["content"]
