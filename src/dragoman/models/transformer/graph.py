@@ -94,7 +94,8 @@ class Graph:
         graph = [*self._fields, _field(2, "dragoman"), *(_field(12, _field(1, o)) for o in outputs)]
         sets = [_field(8, _field(1, name) + _field(2, v)) for name, v in _OPERATOR_SETS.items()]
         model = b"".join([_field(1, _FORMAT_VERSION), _field(7, b"".join(graph)), *sets])
-        return Session(model, self._large)
+        constants, self._large = self._large, {}  # The session makes its own copies.
+        return Session(model, constants)
 
     def _named(self, operand: Operand) -> str:
         if isinstance(operand, str):

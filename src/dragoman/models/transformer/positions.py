@@ -15,9 +15,8 @@ NEVER = -1e30
 class Embeddings:
     def __init__(self, variables: Variables, side: str, most_tokens: int) -> None:
         name = f"{side}/embeddings" + ("_0" if side == "encoder" else "")
-        table, self._scales = variables.matrix(name)
-        self._table = table.copy()  # A view would keep the file open.
-        self.count, width = table.shape
+        self._table, self._scales = variables.matrix(name)
+        self.count, width = self._table.shape
         # It is a switch, or else the factor itself.
         scale = variables[f"{side}/scale_embeddings"]
         self._scales *= math.sqrt(width * int(scale) or 1) if scale.dtype == np.int8 else scale
