@@ -68,3 +68,17 @@ def test_asking_for_an_effort_sets_aside_the_files_policy():
 
 def test_a_path_may_start_in_the_home_folder():
     assert Path(load('memory = "~/shop.sqlite"').memory) == Path.home() / "shop.sqlite"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (f"seed = {'1' * 5000}", "a number is too long"),
+        (f"max_cost = {'1' * 400}", "'max_cost' is too large"),
+        ('glossary = "a\\u0000"', "'glossary' holds a NUL"),
+    ],
+    ids=["digits", "size", "NUL"],
+)
+def test_a_value_that_nothing_could_use_is_refused(text, cause):
+    with pytest.raises(UsageError, match=cause):
+        load(text)

@@ -36,3 +36,7 @@ def test_wrong_use_is_one_line(command):
     command("explain", "--report", "other", "--id", "2").refused(2, "no such row")
     command("explain", "--report", "other").refused(2, "not a row of a Dragoman report")
     command("explain", "--report", "other", "--plot", "x.gif").refused(2, ".png")
+
+
+def test_a_row_whose_drift_is_no_list_is_refused(command):
+    command("explain", "--report", write_rows("r.jsonl", [{"drift": 5}])).refused(2, "not a row")

@@ -168,3 +168,21 @@ def test_any_translation_reads_back_as_one_cell(text, separator):
 def test_markup_that_a_person_added_is_kept():
     edited = "id,Body\n1,<p>Sehr <b>leicht</b></p>\n"
     assert merged(NAME, "id,Body\n1,<p>Light</p>\n", edited).decode() == edited
+
+
+def test_a_list_of_addresses_with_words_after_it_is_prose():
+    cell = ",".join(f"https://example.com/{n}.png" for n in range(60)) + " and more"
+    assert texts(NAME, f'SKU,Description\nA-100,"{cell}"\n') == [cell]
+
+
+def test_a_nul_is_neither_read_nor_written():
+    with pytest.raises(UsageError, match="line 2: this is a binary file"):
+        opened(NAME, "\ufeffTitle\nA\0 lamp\n")
+    written = opened(NAME, "SKU,Title\nA-100,A lamp\n").render(DE, {"A-100/Title": Entry("L\0a")})
+    assert written == b"SKU,Title\nA-100,La\n"
+
+
+@pytest.mark.parametrize("order", ["le", "be"])
+def test_utf_16_with_no_mark_is_read_in_its_own_order(order):
+    data = "SKU,Title\nA-100,A lamp\n".encode(f"utf-16-{order}")
+    assert texts(NAME, data, encoding="utf-16") == ["A lamp"]

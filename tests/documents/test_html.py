@@ -176,3 +176,8 @@ def test_any_translation_reads_back_as_text(text):
     element = lxml.html.fromstring(output)
     assert (element.text, element.get("title"), element.get("aria-label")) == (text,) * 3
     assert len(element) == 0 and "{{" not in output and "{%" not in output
+
+
+def test_a_dollar_sign_before_a_statement_stays_in_its_sentence():
+    page = "<p>The price{% if sale %} today{% endif %}</p>"
+    assert "Preis in ${% if" in translated(PAGE, page, {"The price": "Preis in $"})

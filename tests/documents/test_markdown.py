@@ -162,3 +162,18 @@ def test_any_translation_is_a_string_in_front_matter(text):
 def test_markup_that_a_person_added_is_kept():
     edited = "Lies _die_ [AGB](/de)."
     assert merged(PAGE, "Read the terms.", edited).decode() == edited
+
+
+def test_a_bar_does_not_make_a_table_of_an_underlined_heading():
+    assert translated(PAGE, "Care\n----\n", {"Care": "Rat | Tat"}) == "Rat &#124; Tat\n----\n"
+
+
+def test_escapes_in_the_front_matter_name_whole_characters():
+    assert texts(PAGE, '---\ntitle: "Hi \\ud83d\\ude00"\n---\n') == ["Hi 😀"]
+    with pytest.raises(UsageError, match="names no character"):
+        opened(PAGE, '---\ntitle: "\\U99999999"\n---\n')
+
+
+@pytest.mark.parametrize(("before", "after"), [("!!! ", "§"), ("+++\ntitle", "§\n+++\n")])
+def test_a_long_run_of_spaces_is_read(before, after):
+    assert_identity(PAGE, before + " " * 200_000 + after)

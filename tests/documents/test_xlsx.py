@@ -166,3 +166,11 @@ def test_a_persons_formatting_is_kept():
     rich = CellRichText("Sehr ", TextBlock(InlineFont(b=True), "leicht"))
     source, edited = (workbook(Shop=[["SKU", "Title"], ["1", cell]]) for cell in ("Light", rich))
     assert values(merged(NAME, source, edited), rich_text=True)[1][1] == rich
+
+
+def test_a_member_in_a_packing_that_has_no_bound_is_refused():
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_BZIP2) as archive:
+        archive.writestr("xl/workbook.xml", "<workbook/>")
+    with pytest.raises(UsageError, match="a way that Office does not read"):
+        opened(NAME, data.getvalue())

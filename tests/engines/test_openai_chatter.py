@@ -225,3 +225,14 @@ def test_the_source_in_brackets_is_removed():
 def test_assent_in_the_target_language_is_rejected():
     with pytest.raises(ChatterError):
         extract_translation("Gerne! Ist es gratis?", request("en-de", "Is it free?"))
+
+
+def test_a_model_that_loops_on_blanks_is_still_read():
+    answer = "In den" + " " * 200_000 + "Warenkorb"
+    assert extract_translation(answer, request("en-de", "Add to cart")) == answer
+
+
+@pytest.mark.parametrize("loop", ["`", ":\n\n"])
+def test_a_model_that_loops_on_a_mark_is_rejected(loop):
+    with pytest.raises(ChatterError):
+        extract_translation(loop * 5000 + "In den Warenkorb", request("en-de", "Add to cart"))

@@ -115,3 +115,19 @@ def test_an_unknown_quantity_is_refused():
 def test_other_xml_is_never_taken_for_plain_text():
     with pytest.raises(UsageError, match="none of these formats: android, xliff"):
         load("layout.xml", "<LinearLayout/>")
+
+
+def test_a_character_reference_may_have_any_number_of_zeros():
+    text = f'<resources><string name="a">&#{"0" * 5000}65; lamp</string></resources>'
+    assert sources("a.xml", text) == {"a": "A lamp"}
+
+
+def test_a_processing_instruction_holds_no_entity():
+    text = '<resources><string name="a">A <?note &this; ?>lamp</string></resources>'
+    assert sources("a.xml", text) == {"a": "A lamp"}
+
+
+@pytest.mark.parametrize("declared", ["utf-7", "unicode_escape", "punycode", "cp037"])
+def test_a_declared_encoding_that_no_such_file_has_is_not_believed(declared):
+    text = f'<?xml version="1.0" encoding="{declared}"?><resources><string name="a">A +2AA- lamp'
+    assert sources("a.xml", f"{text}</string></resources>") == {"a": "A +2AA- lamp"}

@@ -142,3 +142,11 @@ def test_any_catalogue_translation_reads_back_and_then_round_trips(key, text, co
     output = render("a.xcstrings", source, "zh", {id_: text})
     assert json.loads(output)["strings"][key] == {"localizations": {"zh-Hans": unit(text)}}
     assert render("a.xcstrings", output, "zh", entries("a.xcstrings", output, "zh")) == output
+
+
+def test_a_substitution_may_be_called_device():
+    plural = '{"variations": {"plural": {"other": {"stringUnit": {"value": "%arg phones"}}}}}'
+    english = f'"stringUnit": {{"value": "On %#@device@"}}, "substitutions": {{"device": {plural}}}'
+    text = '{"sourceLanguage": "en", "strings": {"a": {"localizations": {"en": {@}}}}}'
+    found = sources("a.xcstrings", text.replace("@", english), "ja")
+    assert found == {"a": "On %#@device@", "a[device]": "%arg phones"}

@@ -207,3 +207,9 @@ def test_a_real_model_inflects_each_form(command, t5, tmp_path):
     message = json.loads(ran.text)["m"]
     assert {"1 Buch ", "Ann"} <= set(re.findall("1 Buch |Ann", shown(message, n=1, who="Ann")))
     assert "7 Bücher" in shown(message, n=7, who="Ann")
+
+
+def test_where_apostrophes_do_not_quote_a_stray_brace_breaks_nothing():
+    source = catalogue("{n, plural, other {Lamps}}")
+    written = render("a.arb", source, "ja", {"m": "Lamps }} {x}"})
+    assert entries("a.arb", written, "ja")["m"].text == "Lamps ｝｝ ｛x｝"

@@ -204,3 +204,8 @@ def test_a_code_page_that_cannot_hold_the_translation_becomes_utf8():
 def test_bad_input_names_its_line_and_cause(source, message):
     with pytest.raises(UsageError, match=message):
         load("a.json", source)
+
+
+def test_a_comment_with_a_long_gap_in_it_is_read():
+    text = f'{{\n// max length{" " * 300_000}is free\n"a": "A lamp"}}'
+    assert segments("a.json", text)["a"].max_length is None

@@ -293,3 +293,13 @@ def test_an_outputs_own_rule_and_encoding_are_followed():
     output = followed(entry.format("", ""), earlier, {"Jar[0]": "€"})
     assert output == header + filled.replace("Glas", "€")
     assert_compiles(output)
+
+
+def test_escaped_bytes_are_utf_8_in_a_file_that_was_saved_as_utf_16():
+    text = 'msgid "Caf\\xc3\\xa9\\x21"\nmsgstr ""\n'
+    assert [*sources("a.po", text.encode("utf-16")).values()] == ["Café!"]
+
+
+def test_a_directive_with_an_endless_number_is_no_fault():
+    message = f"Lamp %{'1' * 5000}$s"
+    assert "LAMP" in translate("a.po", f'#, c-format\nmsgid "{message}"\nmsgstr ""\n')

@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 from project_files import project  # noqa: F401
 from review_support import desk_of, shop
+from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 from scripted import LAMP
@@ -50,27 +51,29 @@ def described(server):
     return schemathesis.openapi.from_dict(server.http.get("/openapi.json").json())
 
 
+def statuses_of(operation, server):
+    """What it answers to valid and invalid requests, each of which is checked."""
+    known = next(values for path, values in KNOWN.items() if operation.path.startswith(path))
+    modes = GenerationMode if operation.body else [GenerationMode.POSITIVE]
+    cases = st.one_of(operation.as_strategy(generation_mode=mode) for mode in modes)
+    examples, statuses = settings().max_examples // (10 if operation.body else 50), set()
+
+    @settings(max_examples=examples, phases=[Phase.generate], suppress_health_check=[*HealthCheck])
+    @given(cases, st.sampled_from([KEY] * 9 + ["wrong"]))
+    def send(case, key):
+        if isinstance(case.body, dict):
+            case.body |= {k: v for k, v in known.items() if isinstance(case.body.get(k), str)}
+        response = case.call(server.url, headers={"Authorization": f"Bearer {key}"})
+        case.validate_response(response, checks=AS_DESCRIBED)
+        statuses.add(response.status_code)
+
+    send()
+    return statuses
+
+
 def test_every_route_answers_as_it_is_described(server):
-    reached = set()
-    for operation in (result.ok() for result in described(server).get_all_operations()):
-        known = next(values for path, values in KNOWN.items() if operation.path.startswith(path))
-        valid, invalid = (
-            operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode
-        )
-        examples = settings().max_examples // (10 if operation.body else 50)
-
-        @settings(
-            max_examples=examples, phases=[Phase.generate], suppress_health_check=list(HealthCheck)
-        )
-        @given(valid | invalid if operation.body else valid, st.sampled_from([KEY] * 9 + ["no"]))
-        def send(case, key, known=known):
-            if isinstance(case.body, dict):
-                case.body |= {k: v for k, v in known.items() if isinstance(case.body.get(k), str)}
-            response = case.call(server.url, headers={"Authorization": f"Bearer {key}"})
-            case.validate_response(response, checks=AS_DESCRIBED)
-            reached.update([case.path] if response.status_code < 300 else [])
-
-        send()
+    operations = (result.ok() for result in described(server).get_all_operations())
+    reached = {each.path for each in operations if 200 in statuses_of(each, server)}
     assert reached >= {"/api/v1/translate", "/api/v1/review/save", "/api/v1/studies/current/tasks"}
 
 

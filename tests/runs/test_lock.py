@@ -115,6 +115,8 @@ def test_conflict_marks_are_mended_by_the_next_run(project):
         ('"origin": "machine"', '"origin": 7', "line 6 is damaged"),
         ('"source"', "source", "line 6 is damaged"),
         ('"input"', '"inputs"', "line 5 is damaged"),
+        ('"input": "', '"input": "\\u0000', "line 5 is damaged"),
+        ('"engine": "scripted:project"', '"engine": 0', "line 3 is damaged"),
     ],
 )
 def test_a_lock_that_cannot_be_read_stops_the_run(project, old, new, cause):
