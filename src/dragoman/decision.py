@@ -69,6 +69,8 @@ class Verdict:
     evidence: dict[str, float] = field(default_factory=dict)
     # False where no model of quality saw it, so that the score is good for ranking only.
     scored: bool = True
+    # Whether that is because the judge's model was out of reach, which may pass.
+    provisional: bool = False
 
     @property
     def severity(self) -> int:
@@ -133,6 +135,11 @@ class Decision:
     def is_cut_short(self) -> bool:
         """Whether the cost cap or a fault that may pass kept it from a candidate."""
         return self.capped or any(candidate.interrupted for candidate in self.candidates)
+
+    @property
+    def is_provisional(self) -> bool:
+        """Whether it was made without the judge's model, which might have chosen otherwise."""
+        return any(verdict.provisional for verdict in self.verdicts.values())
 
     @property
     def score(self) -> float | None:

@@ -124,7 +124,7 @@ class PaidQueue(EngineQueue):
             self._batches_out += 1
         try:
             calls = iter(batch)
-            parts = getattr(self.engine, "parts", lambda r: [r])([call.request for call in batch])
+            parts = self.engine.parts([call.request for call in batch])
             return [r for part in parts for r in self._serve_part(list(islice(calls, len(part))))]
         finally:
             with self._returned:

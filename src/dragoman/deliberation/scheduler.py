@@ -246,5 +246,5 @@ class Scheduler:
             # The checks rejected these. Replayed, they would leave it untranslated for ever.
             rejected = [each for each in purchases.values() if not each.interrupted]
             await self._desk.drop_answers([key for each in rejected for key in each.answers])
-        elif not decision.is_cut_short:
+        elif not (decision.is_cut_short or decision.is_provisional):
             self._desk.store.keep(query, decision)

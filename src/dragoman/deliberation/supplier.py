@@ -33,7 +33,7 @@ class EngineQueue:
         self.engine = engine
         self._lane: Lane[Any, Result] = Lane(self._serve, engine.batch_size, engine.concurrency)
         self._stopped, self._stopped_until = "", 0.0
-        limit = getattr(engine, "time_limit", None)
+        limit = engine.time_limit
         self._caller = PlugIn(engine, limit) if limit else engine
 
     async def send(self, request: Request, purchase: "Purchase") -> Result:

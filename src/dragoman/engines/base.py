@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -91,6 +91,8 @@ class Engine(ABC):
     #: The most requests in one call of `translate`.
     batch_size: int = 1
     concurrency: int = 1
+    #: Seconds after which a plug-in's call is given up. `[engine.NAME]` can set it too.
+    time_limit: float | None = None
     #: Longer text is split before it is sent. Counted in UTF-8.
     max_bytes: int = 8000
     #: Whether each sentence is sent alone. Small models drop sentences otherwise.
@@ -174,6 +176,10 @@ class Engine(ABC):
     def batch_length(self, request: Request) -> int:
         """Where unequal lengths may share a batch, this one's. Like lengths are put together."""
         return 0
+
+    def parts(self, requests: Sequence[Request]) -> Iterable[Sequence[Request]]:
+        """A batch as the calls that it takes, in order. Each one's answers are kept at once."""
+        return [requests]
 
     @abstractmethod
     def translate(self, requests: Sequence[Request]) -> Sequence[Result]:

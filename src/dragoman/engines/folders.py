@@ -13,7 +13,7 @@ from dragoman.models.trained import MANIFEST, find_trained
 
 def open_local(argument: str | None, options: Mapping[str, Any]) -> Engine:
     """The engine for a folder that `train` wrote, or else for a published model."""
-    model = find_trained(Path(argument).expanduser()) if argument else None
+    model = find_trained(Path(argument).expanduser(), checked=True) if argument else None
     if model is None:
         if argument:
             _refuse_unfinished(Path(argument).expanduser())

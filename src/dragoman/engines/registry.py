@@ -42,7 +42,7 @@ def create_engines(
         limit = _take_time_limit(kind, options) if is_plug_in else None
         engine = engines[spec] = factory(argument or None, options, **shared)
         if is_plug_in:
-            engine.time_limit = limit or getattr(engine, "time_limit", None) or _PLUG_IN_SECONDS
+            engine.time_limit = limit or engine.time_limit or _PLUG_IN_SECONDS
     if engines[settings.engines[0]].edits_examples:
         raise UsageError(
             f"{settings.engines[0]} takes new words from a draft: name an engine before it, "

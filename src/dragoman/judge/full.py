@@ -4,7 +4,9 @@ import copy
 import hashlib
 import logging
 import math
+import time
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING
@@ -30,6 +32,8 @@ _KINSHIP_WEIGHT = 0.5
 # A name or a code that rightly stays as it is. The estimator would take it for untranslated.
 _KEPT_SCORE = 0.99
 _MOST_VOTES = 8
+# At fetching the encoder, for a server or a long run.
+_SECONDS_BETWEEN_TRIES = 300
 
 
 class FullJudge(Judge):
@@ -45,7 +49,7 @@ class FullJudge(Judge):
         self._always = always
         self._estimator = estimator
         self._estimates = ScoreCache(self._estimate)
-        self._is_out_of_reach = False
+        self._next_try = 0.0
 
     @property
     def revision(self) -> str:
@@ -65,11 +69,14 @@ class FullJudge(Judge):
         verdicts = []
         for case, is_wanted in zip(cases, wanted, strict=True):
             found = next(estimates, None) if is_wanted else None
-            verdicts.append(self._verdicts(case, found) if found else basic_verdicts(case))
+            made = self._verdicts(case, found) if found else basic_verdicts(case)
+            if is_wanted and found is None:
+                made = [replace(verdict, provisional=True) for verdict in made]
+            verdicts.append(made)
         return verdicts
 
     def _estimates_if_possible(self, cases: list[Case]) -> list[list["Estimate"]]:
-        if not cases or self._is_out_of_reach:
+        if not cases or time.monotonic() < self._next_try:
             return []
         from dragoman.models.hub import HubFaultError, HubRefusedError
 
@@ -79,7 +86,7 @@ class FullJudge(Judge):
             if self._always:
                 raise
             log.warning("segments go unscored, as the judge's encoder is out of reach: %s", error)
-            self._is_out_of_reach = True
+            self._next_try = time.monotonic() + _SECONDS_BETWEEN_TRIES
             return []
 
     def _estimate(self, pairs: Sequence[Pair]) -> list["Estimate"]:

@@ -9,6 +9,7 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
+from dragoman.drafts import replace_with
 from dragoman.errors import UsageError
 from dragoman.judge.features import Scaler, Side, Tokens, compare
 from dragoman.models.encoder import EncoderChoice, Floats
@@ -81,14 +82,14 @@ def save_head(
     folder.mkdir(parents=True, exist_ok=True)
     tensors = {name: np.ascontiguousarray(each, np.float16) for name, each in head.tensors.items()}
     moments = {"scaler.mean": head.scaler.mean, "scaler.spread": head.scaler.spread}
-    (folder / WEIGHTS_FILE).write_bytes(save({**tensors, **moments}))
+    replace_with(folder / WEIGHTS_FILE, save({**tensors, **moments}))
     description = {
         "format": FORMAT_VERSION,
         "encoder": {"name": encoder.name, "layers": encoder.layers, "revision": encoder.revision},
         **notes,
     }
     text = json.dumps(description, indent=2) + "\n"
-    (folder / DESCRIPTION_FILE).write_text(text, encoding="utf-8", newline="\n")
+    replace_with(folder / DESCRIPTION_FILE, text.encode())
 
 
 def read_encoder_choice(folder: Path) -> EncoderChoice:

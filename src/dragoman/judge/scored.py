@@ -37,7 +37,9 @@ class ScorerJudge(Judge):
     def _verdict(self, score: float | None, faults: tuple[Fault, ...]) -> Verdict:
         if score is None:
             unscored = Fault(Severity.DOUBT, f"{self.name} gave it no score")
-            return Verdict(penalised(_NEUTRAL, faults), (*faults, unscored), scored=False)
+            return Verdict(
+                penalised(_NEUTRAL, faults), (*faults, unscored), scored=False, provisional=True
+            )
         score = min(max(score, 0.0), 1.0)
         doubts = [Fault(Severity.DOUBT, f"{self.name} rates it low")] if score < self.low else []
         return Verdict(penalised(score, faults), (*faults, *doubts), {self.name: score})

@@ -171,6 +171,10 @@ class Memory:
         """Write what is waiting. That also happens twice a second, and on closing."""
         self._backlog.flush()
 
+    def flush_or_report(self) -> None:
+        """Like `flush`, but a failure is only a notice."""
+        self._backlog.flush_or_report()
+
     def close(self) -> None:
         with suppress(MemoryFullError):
             self.keep_answers([])

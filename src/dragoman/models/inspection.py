@@ -62,7 +62,7 @@ def read_layout(
         raise UnusableModelError(name, f"it has no {Path(error.filename).name}") from error
     except KeyError as error:
         raise UnusableModelError(name, f"its settings lack {error}") from error
-    except (OSError, ValueError, TypeError, RuntimeError) as error:
+    except (OSError, ValueError, TypeError, AttributeError, RuntimeError) as error:
         raise UnusableModelError(name, " ".join(str(error).split())) from error
 
 
@@ -80,6 +80,8 @@ def _read_layout(folder: Path, name: str, converted: bool, card: Sequence[str]) 
         sources=None,
         targets=None,
     )
+    if not any(token.startswith("▁") for token in tokens):
+        raise ValueError("its vocabulary has none of SentencePiece's words")
     if converted:
         layout = replace(
             layout,

@@ -68,9 +68,11 @@ class Description:
     def files(self) -> list[str]:
         return [*self.text_files, WEIGHTS, *(EXPORTED if self.exported else ())]
 
-    def write(self, folder: Path, pairs: Sequence[Pair], generalised: bool) -> TrainedModel:
+    def write(
+        self, folder: Path, pairs: Sequence[Pair], generalised: bool, is_final: bool = True
+    ) -> TrainedModel:
         files = [folder / file for file in self.files]
-        return write_trained(folder, KIND, pairs, files, generalised, asdict(self))
+        return write_trained(folder, KIND, pairs, files, generalised, asdict(self), is_final)
 
 
 def translation_model(folder: Path, layout: Layout, revision: str = "") -> TranslationModel:

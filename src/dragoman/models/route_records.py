@@ -3,8 +3,8 @@
 import json
 from dataclasses import dataclass
 from pathlib import Path
-from uuid import uuid4
 
+from dragoman.drafts import replace_with
 from dragoman.errors import DragomanError
 from dragoman.languages import Language
 from dragoman.models import store
@@ -36,11 +36,8 @@ def remember(record: RouteRecord) -> None:
         "target": [record.target.code, record.target.script, record.target.region],
         "models": record.models,
     }
-    unfinished = file.with_suffix(f".{uuid4().hex}")
     try:
-        file.parent.mkdir(parents=True, exist_ok=True)
-        unfinished.write_text(json.dumps(content), encoding="utf-8")
-        unfinished.replace(file)
+        replace_with(file, json.dumps(content).encode())
     except OSError as error:
         raise store.unwritable(error) from error
 

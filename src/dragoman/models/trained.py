@@ -7,8 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from dragoman.drafts import replace_with
 from dragoman.errors import UnsupportedPairError, UsageError
 from dragoman.languages import Language, closest, parse_language
+from dragoman.models.checksums import is_manifest_sound, with_checksums
+from dragoman.models.store import find_change
 
 FORMAT_VERSION = 1
 MANIFEST = "dragoman-engine.json"
@@ -51,10 +54,15 @@ def write_trained(
     files: Iterable[Path],
     generalised: bool = False,
     details: dict[str, Any] | None = None,
+    is_final: bool = True,
 ) -> TrainedModel:
-    """Write this last, since it makes the folder a model. `files` decide what the model says."""
+    """Write this last, since it makes the folder a model. `files` decide what the model says.
+
+    Unless it `is_final`, the files are still to be replaced, and so get no checksums.
+    """
+    files = sorted(files)
     digest = hashlib.sha256(json.dumps(details, sort_keys=True).encode())
-    for path in sorted(files):
+    for path in files:
         with path.open("rb") as stream:
             digest.update(hashlib.file_digest(stream, "sha256").digest())
     revision = digest.hexdigest()[:16]
@@ -66,20 +74,24 @@ def write_trained(
         "generalised": generalised,
         "details": details or {},
     }
-    draft = folder / f"{MANIFEST}.part"
-    draft.write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8", newline="\n")
-    draft.replace(folder / MANIFEST)
+    if is_final:
+        record = with_checksums(record, folder, files)
+    replace_with(folder / MANIFEST, (json.dumps(record, indent=2) + "\n").encode())
     return TrainedModel(folder, kind, tuple(pairs), revision, generalised, details or {})
 
 
-def find_trained(folder: Path) -> TrainedModel | None:
-    """None where `folder` is not one that `train` wrote."""
+def find_trained(folder: Path, checked: bool = False) -> TrainedModel | None:
+    """None where `folder` is not one that `train` wrote. One that is to run must be `checked`."""
     if not (path := folder / MANIFEST).is_file():
         return None
     try:
         record = json.loads(path.read_bytes())
         if record["format"] > FORMAT_VERSION:
             raise UsageError(f"{folder} was written by a newer Dragoman: upgrade to use it")
+        if checked and not is_manifest_sound(record):
+            raise _damaged(path)
+        if checked and (changed := find_change(record, folder)):
+            raise _damaged(folder / changed)
         pairs = tuple((parse_language(a), parse_language(b)) for a, b in record["pairs"])
         return TrainedModel(
             folder,
@@ -90,10 +102,18 @@ def find_trained(folder: Path) -> TrainedModel | None:
             dict(record["details"]),
         )
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
-        raise UsageError(f"{path} is damaged: restore it, or train the model again") from error
+        raise _damaged(path) from error
+
+
+class DamagedFolderError(UsageError):
+    """A trained folder's files are not as they were written."""
+
+
+def _damaged(path: Path) -> DamagedFolderError:
+    return DamagedFolderError(f"{path} is damaged: restore it, or train the model again")
 
 
 def read_trained(folder: Path) -> TrainedModel:
-    if model := find_trained(folder):
+    if model := find_trained(folder, checked=True):
         return model
     raise UsageError(f"{folder} is not a model that `dragoman train` wrote: it has no {MANIFEST}")

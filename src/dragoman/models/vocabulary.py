@@ -22,7 +22,10 @@ def converted_vocabulary(folder: Path, side: str) -> list[str]:
     """The `source` or `target` tokens of a model in CTranslate2's format."""
     for stem in ("shared_vocabulary", f"{side}_vocabulary"):
         if (file := folder / f"{stem}.json").is_file():
-            return list(json.loads(file.read_bytes()))
+            tokens = json.loads(file.read_bytes())
+            if not (isinstance(tokens, list) and set(map(type, tokens)) == {str}):
+                raise ValueError(f"{file.name} is not a list of tokens")
+            return tokens
         if (file := folder / f"{stem}.txt").is_file():
             # Not splitlines(): some tokens are characters that it takes for line ends.
             lines = file.read_bytes().decode().removesuffix("\n").split("\n")
@@ -44,6 +47,8 @@ def transformers_vocabulary(folder: Path, side: str) -> list[str]:
         size = config.get("decoder_vocab_size") or size
     else:
         numbers = json.loads((folder / "vocab.json").read_bytes())
+    if not (isinstance(numbers, dict) and set(map(type, numbers.values())) == {int}):
+        raise ValueError("its vocabulary does not give each token a number")
     tokens = {number: token for token, number in numbers.items()}
     # Embeddings are often padded to a round size, with rows that no token names.
     return [tokens.get(number, f"<unused_{number}>") for number in range(size)]

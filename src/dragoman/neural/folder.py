@@ -8,6 +8,7 @@ from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 from torch import Tensor
 
+from dragoman.drafts import replace_with
 from dragoman.models.neural_folder import WEIGHTS, Description, damaged, translation_model
 from dragoman.models.trained import TrainedModel, read_trained
 from dragoman.neural.architectures import network_class
@@ -44,6 +45,4 @@ def load(folder: Path) -> Loaded:
 
 
 def save_weights(weights: dict[str, Tensor], folder: Path) -> None:
-    draft = folder / f"{WEIGHTS}.part"
-    draft.write_bytes(save(weights))
-    draft.replace(folder / WEIGHTS)
+    replace_with(folder / WEIGHTS, save(weights))

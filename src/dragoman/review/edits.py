@@ -82,8 +82,9 @@ class EditLog:
         query = "SELECT number, turn, body FROM edits WHERE turn > ? ORDER BY turn"
         with self._database.reading() as connection:
             rows = connection.execute(query, (self._turn,)).fetchall()
+            edits = [_decoded(number, body) for number, _, body in rows]
         self._turn = rows[-1][1] if rows else self._turn
-        return [_decoded(number, body) for number, _, body in rows]
+        return edits
 
     @contextmanager
     def changing(self) -> Iterator[None]:
@@ -114,5 +115,8 @@ class EditLog:
 
 
 def _decoded(number: int, body: str) -> Edit:
-    fields = json.loads(body)
-    return Edit(**fields | {"stage": Stage(fields["stage"]), "number": number})
+    try:
+        fields = json.loads(body)
+        return Edit(**fields | {"stage": Stage(fields["stage"]), "number": number})
+    except (ValueError, TypeError, LookupError):
+        raise sqlite3.DatabaseError("an edit is not as it was written") from None

@@ -7,7 +7,7 @@ from itertools import chain, takewhile
 from typing import TYPE_CHECKING, Any
 
 from dragoman.errors import UnsupportedPairError
-from dragoman.formats.output import check_writable, written_whole
+from dragoman.formats.output import check_room, check_writable, written_whole
 from dragoman.runs.account import Account
 from dragoman.runs.approving import approve_edits
 from dragoman.runs.lock.file import ChangedMeanwhileError
@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 log = logging.getLogger("dragoman")
 Progress = Callable[[int | None], Callable[[], object]]
 _FILE_CHUNK = 512
+# For the output, and for the lock, which has both texts.
+_ROOM_FOR_A_BYTE = 4
 
 
 def translate_files(
@@ -67,6 +69,7 @@ def translate_files(
         approve_edits(works, session)
         if any(work.wanted for work in works) and session.translator.is_paid:
             session.translator.fund(_jobs(works))
+        _check_room(works, session)
         _run(works, session, summary, progress)
         summary.is_idle = all(work.wanted == 0 for work in works) and any(
             origin is Origin.MACHINE for work in works for origin, _ in work.kinds
@@ -97,6 +100,8 @@ def _is_allowed(work: Work, summary: Summary) -> bool:
         return False
     if path and work.rewrites and not work.session.options.estimate:
         check_writable(path)
+    if work.lock and not work.settled and not work.session.options.estimate:
+        check_writable(work.lock.path)
     return True
 
 
@@ -111,6 +116,19 @@ def _is_ready(work: Work, summary: Summary) -> bool:
         summary.unreadable.append(f"{work.name}: {error}")
         return False
     return True
+
+
+def _check_room(works: Sequence[Work], session: Session) -> None:
+    """With no memory, paid text that does not fit its output's disk would be lost."""
+    written = [work for work in works if work.wanted and work.lock]
+    if not written or session.translator.memory:
+        return
+    if session.translator.is_paid or session.translator.uncounted:
+        inputs = (work.unit.input.path for work in written)
+        size = _ROOM_FOR_A_BYTE * sum(path.stat().st_size for path in inputs if path.is_file())
+        one_for_each_lock = {work.lock: work.destination.path for work in written}
+        for path in filter(None, one_for_each_lock.values()):
+            check_room(path, size)
 
 
 def _jobs(works: Sequence[Work]) -> Iterator[Any]:

@@ -176,9 +176,17 @@ class Sheet:
             record = blank._replace(origin=Origin.SOURCE, formality="")
         else:
             record = blank._replace(
-                output=text, origin=Origin.MACHINE, unfinished=decision.is_cut_short
+                output=text, origin=Origin.MACHINE, unfinished=self._is_unfinished(decision)
             )
         return flagged(record, *decision.reasons) if record.reasons or decision.reasons else record
+
+    def _is_unfinished(self, decision: Decision) -> bool:
+        # Paid text stays, or runs with no lasting memory would each buy it until the judge is back.
+        if decision.is_provisional and all(
+            e.free for e in self.session.translator.engines.values()
+        ):
+            return True
+        return decision.is_cut_short
 
 
 def kept_status(origin: Origin) -> Status:

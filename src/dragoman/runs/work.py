@@ -185,6 +185,9 @@ class Work(ABC):
                     self.destination.path,
                     text,
                 )
+        # No later run would ask for these segments, so a kill must not keep them from the memory.
+        if self.wanted and (memory := self.session.translator.memory):
+            memory.flush_or_report()
         self.lock.commit(self.destination.path, self._digest, blocks, changes)
 
     def _input_key(self) -> str:

@@ -1,8 +1,7 @@
 """Where a trained folder keeps its tables. Reading its lexicon needs no numba."""
 
-import shutil
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -10,9 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from dragoman.errors import UsageError
+from dragoman.errors import DragomanError, UsageError
 from dragoman.languages import Language
-from dragoman.models.trained import MANIFEST, Pair, TrainedModel, find_trained, write_trained
+from dragoman.models.holding import discard, holding, scratch_in
+from dragoman.models.trained import (
+    MANIFEST,
+    DamagedFolderError,
+    Pair,
+    TrainedModel,
+    find_trained,
+    write_trained,
+)
 from dragoman.statistical.arrays import Array
 from dragoman.statistical.lexicon import Lexicon
 from dragoman.statistical.tokens import Tokeniser, tokenisers
@@ -20,6 +27,8 @@ from dragoman.statistical.tokens import Tokeniser, tokenisers
 PHRASE_KIND, LANGUAGE_MODEL_KIND = "phrase", "language-model"
 # It covers the arrays' layout, their hash function, the features, and how text is tokenised.
 TABLES_VERSION = 1
+# In each folder of tables, so that a user's own of a like name is never deleted.
+_MARK = ".dragoman"
 
 
 @dataclass(frozen=True)
@@ -70,30 +79,45 @@ class FolderWriter:
 
     def __init__(self, folder: Path, kind: str) -> None:
         self._folder, self._kind = folder, kind
-        self._old = find_trained(folder)
-        if self._old and self._old.kind != kind:
-            raise UsageError(f"{folder} holds a {self._old.kind} model: choose another folder")
-        self._is_new = not folder.exists()
-        self._generation = next(n for n in count(1) if not _tables(folder, n).exists())
-        self._tables = _tables(folder, self._generation)
         self._parts: dict[Pair, dict[str, Any]] = {}
 
     def __enter__(self) -> "FolderWriter":
-        try:
-            self._tables.mkdir(parents=True)
-        except OSError as error:
-            raise UsageError(f"cannot write {self._folder}: {error.strerror}") from error
+        folder = self._folder
+        if (old := replaced_model(folder)) and old.kind != self._kind:
+            raise UsageError(f"{folder} holds a {old.kind} model: choose another folder")
+        with ExitStack() as stack:
+            try:
+                stack.enter_context(holding(folder))
+                if (old := replaced_model(folder)) and (tables := _tables_of(old)).is_dir():
+                    (tables / _MARK).touch()
+                self._discard_unused()
+                stack.callback(self._discard_unused)
+                self._generation = next(n for n in count(1) if not _tables(folder, n).exists())
+                self._tables = _tables(folder, self._generation)
+                with scratch_in(folder) as scratch:
+                    (new := scratch / "tables").mkdir()
+                    (new / _MARK).touch()
+                    new.rename(self._tables)
+            except OSError as error:
+                raise UsageError(f"cannot write {folder}: {error.strerror}") from error
+            self._held = stack.pop_all()
         return self
 
-    def __exit__(self, failure: object, *_: object) -> None:
-        if failure:
-            shutil.rmtree(self._tables, ignore_errors=True)
-            if self._is_new and not any(self._folder.iterdir()):
-                self._folder.rmdir()
-            return
-        old = self._old.details.get("generation") if self._old else None
-        if isinstance(old, int) and old != self._generation:
-            shutil.rmtree(_tables(self._folder, old), ignore_errors=True)
+    def __exit__(self, _kind: object, failure: BaseException | None, _where: object) -> None:
+        self._held.close()
+        if isinstance(failure, OSError):
+            cause = failure.strerror or "its disk takes no more"  # numpy gives only a count.
+            raise DragomanError(f"cannot write {self._folder}: {cause}") from failure
+
+    def _discard_unused(self) -> None:
+        """The tables of a model that was replaced, and of a run that failed or was killed."""
+        model = replaced_model(self._folder)
+        if model is None and (self._folder / MANIFEST).exists():
+            return  # It is damaged, and may yet be restored.
+        for mark in list(self._folder.glob(f"tables-*/{_MARK}")):
+            if not (model and mark.parent == _tables_of(model)):
+                with suppress(OSError):
+                    discard(mark.parent)
 
     def add(self, pair: Pair, details: dict[str, Any]) -> Path:
         """The folder for a direction's tables."""
@@ -106,6 +130,19 @@ class FolderWriter:
         details = {"version": TABLES_VERSION, "generation": self._generation, "parts": parts}
         files = self._tables.rglob("*.npy")
         return write_trained(self._folder, self._kind, pairs, files, generalised, details)
+
+
+def replaced_model(folder: Path) -> TrainedModel | None:
+    """What training into `folder` would replace. Training again is how a damaged one is mended."""
+    try:
+        return find_trained(folder)
+    except DamagedFolderError:
+        return None
+
+
+def _tables_of(model: TrainedModel) -> Path:
+    generation = model.details.get("generation")
+    return _tables(model.folder, generation if isinstance(generation, int) else 0)
 
 
 def _tables(folder: Path, generation: int) -> Path:

@@ -147,4 +147,7 @@ class DamagedLockError(UsageError):
 
 
 def _damaged(name: str, line: int) -> DamagedLockError:
-    return DamagedLockError(f"{name}: line {line} is damaged: mend it, or restore it from git")
+    return DamagedLockError(
+        f"{name}: line {line} is damaged: mend it, restore it from git, "
+        "or delete the lock and the outputs are taken as they stand"
+    )

@@ -57,15 +57,22 @@ def _take(file: Path) -> "BaseFileLock | None":
     from filelock import FileLock, Timeout
 
     guard = FileLock(file)
-    with _gate(file.parent), suppress(Timeout):
-        guard.acquire(timeout=0)
+    try:
+        with _gate(file.parent), suppress(Timeout):
+            guard.acquire(timeout=0)
+    except BaseException:  # After Ctrl-C here, tidying up would wait for this very guard.
+        guard.release(force=True)
+        raise
     return guard if guard.is_locked else None
 
 
 def _give_up(guard: "BaseFileLock", file: Path) -> None:
-    with _gate(file.parent), suppress(OSError):
-        guard.release()
-        file.unlink()
+    try:
+        with _gate(file.parent), suppress(OSError):
+            guard.release()
+            file.unlink()
+    finally:
+        guard.release(force=True)
 
 
 @cache

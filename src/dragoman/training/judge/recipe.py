@@ -10,9 +10,10 @@ from dataclasses import asdict, astuple, dataclass, field
 from pathlib import Path
 
 import numpy as np
-from safetensors.torch import load_file, save_file
+from safetensors.torch import load_file, save
 
 from dragoman.alignment.contextual import LABSE
+from dragoman.drafts import replace_with
 from dragoman.judge.estimator import BLANK, Estimate, estimate_of
 from dragoman.judge.head import FORMAT_VERSION, save_head, stack
 from dragoman.models.encoder import Encoder, EncoderChoice, Floats, install_encoder
@@ -110,9 +111,7 @@ class _Trainer:
             rows = "every row" if without_fold is None else f"all but fold {without_fold}"
             logger.info("training network %d on %s", seed + 1, rows)
             examples = [each for each in self.examples if each.row.fold != without_fold]
-            unfinished = path.with_suffix(".part")
-            save_file(fit(examples, self.cache, schedule, seed).state_dict(), unfinished)
-            unfinished.replace(path)
+            replace_with(path, save(fit(examples, self.cache, schedule, seed).state_dict()))
         network = Network(len(self.cache.scaler.mean), schedule.size, schedule.dropout)
         network.load_state_dict(load_file(path))
         return network.eval()

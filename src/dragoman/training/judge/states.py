@@ -10,6 +10,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from dragoman.drafts import replace_with, replacing
 from dragoman.judge.features import WINDOW, Scaler, Tokens, read_tokens
 from dragoman.models.encoder import Encoder
 
@@ -39,7 +40,8 @@ class StateCache:
         moments = folder / "moments.npy"
         if not moments.exists():
             states = np.concatenate([text.states for text in encoder.encode(sample, WINDOW)])
-            np.save(moments, np.stack([states.mean(axis=0), states.std(axis=0)]))
+            with replacing(moments) as stream:
+                np.save(stream, np.stack([states.mean(axis=0), states.std(axis=0)]))
         self.scaler = Scaler(*np.load(moments))
         for index in sorted(folder.glob("*.json")):
             self._open_shard(index)
@@ -67,9 +69,8 @@ class StateCache:
         np.save(index.with_suffix(".kinds.npy"), np.concatenate([tokens.kinds for tokens in read]))
         lengths = {text: len(tokens.ids) for text, tokens in zip(texts, read, strict=True)}
         # The index appears last and whole, which marks the shard as complete.
-        unfinished = index.with_suffix(".part")
-        unfinished.write_text(json.dumps(lengths), encoding="utf-8")
-        self._open_shard(unfinished.replace(index))
+        replace_with(index, json.dumps(lengths).encode())
+        self._open_shard(index)
 
     def _open_shard(self, index: Path) -> None:
         states = np.asarray(np.load(index.with_suffix(".states.npy"), mmap_mode="r"))

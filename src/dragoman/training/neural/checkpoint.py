@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import zlib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -10,10 +11,11 @@ from typing import Any
 
 from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
-from torch import Tensor
+from torch import Tensor, uint8
 
 from dragoman.errors import UsageError
 from dragoman.formats.output import written_whole
+from dragoman.models.holding import discard
 from dragoman.models.neural_folder import CHECKPOINT, EXPORTED, Description
 from dragoman.models.trained import MANIFEST, Pair, TrainedModel
 from dragoman.neural.folder import save_weights
@@ -59,9 +61,13 @@ class Checkpoint:
         (self.folder / _PLAN).touch()
 
     def remove(self) -> None:
-        (self.folder / _STATE).unlink(missing_ok=True)
-        if self.folder.exists():
-            shutil.rmtree(self.folder)
+        discard(self.folder)
+
+    def was_planned_for(self, signature: str) -> bool:
+        try:
+            return self.read_plan().signature == signature
+        except UsageError:
+            return False
 
     def write_plan(self, plan: Plan) -> None:
         with written_whole(self.folder / _PLAN) as stream:
@@ -84,7 +90,8 @@ class Checkpoint:
             for name, tensor in members.items()
         }
         draft = self.folder / f"{_STATE}.part"
-        save_file(tensors, draft, {"standing": json.dumps(asdict(standing))})
+        text = json.dumps(asdict(standing))
+        save_file(tensors, draft, {"standing": text, "checksum": _checksum(text, tensors)})
         with draft.open("rb+") as stream:
             os.fsync(stream.fileno())
         draft.replace(self.folder / _STATE)
@@ -93,10 +100,14 @@ class Checkpoint:
         groups: dict[str, dict[str, Tensor]] = {}
         try:
             with safe_open(self.folder / _STATE, "pt") as stored:
-                standing = Standing(**json.loads(stored.metadata()["standing"]))
-                for key in stored.keys():  # noqa: SIM118 - it is no dictionary.
-                    group, _, name = key.partition("/")
-                    groups.setdefault(group, {})[name] = stored.get_tensor(key).clone()
+                notes, names = stored.metadata(), stored.keys()
+                tensors = {name: stored.get_tensor(name).clone() for name in names}
+            if notes.get("checksum") not in (None, _checksum(notes["standing"], tensors)):
+                raise self.damaged()
+            standing = Standing(**json.loads(notes["standing"]))
+            for key, tensor in tensors.items():
+                group, _, name = key.partition("/")
+                groups.setdefault(group, {})[name] = tensor
         except (OSError, ValueError, KeyError, TypeError, SafetensorError) as error:
             raise self.damaged() from error
         return replace(standing, place=(standing.place[0], standing.place[1])), groups
@@ -116,7 +127,7 @@ class Draft:
 
     def save(self, weights: dict[str, Tensor]) -> None:
         save_weights(weights, self.folder)
-        self.description.write(self.folder, self.pairs, self.generalised)
+        self.description.write(self.folder, self.pairs, self.generalised, is_final=False)
 
     def publish(self, output: Path, exported: bool) -> TrainedModel:
         description = replace(self.description, exported=exported)
@@ -127,3 +138,11 @@ class Draft:
             with (self.folder / file).open("rb") as ours, written_whole(output / file) as stream:
                 shutil.copyfileobj(ours, stream)
         return description.write(output, self.pairs, self.generalised)
+
+
+def _checksum(text: str, tensors: Mapping[str, Tensor]) -> str:
+    value = zlib.crc32(text.encode())
+    for name, tensor in sorted(tensors.items()):
+        content = tensor.reshape(-1).view(uint8).numpy()
+        value = zlib.crc32(content.data, zlib.crc32(name.encode(), value))
+    return str(value)

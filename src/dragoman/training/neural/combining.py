@@ -4,9 +4,9 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from dragoman.errors import UsageError
+from dragoman.models.holding import holding, is_unused, scratch_in
 from dragoman.models.trained import TrainedModel
 from dragoman.neural.ensemble import Ensemble, EnsembleConfig
 from dragoman.neural.export import export
@@ -49,7 +49,7 @@ def make_average(folders: Sequence[Path], output: Path) -> TrainedModel:
 def _alike(folders: Sequence[Path], output: Path) -> list[Loaded]:
     if len(folders) < 2:
         raise UsageError("name at least two models")
-    if output.exists() and any(output.iterdir()):
+    if not is_unused(output):
         raise UsageError(f"{output} is not empty: choose another folder")
     members = [load(folder) for folder in folders]
     for other in members[1:]:
@@ -74,9 +74,8 @@ def _write(
     config = asdict(network.config)
     description = replace(first, architecture=architecture, config=config, exported=False)
     pairs = tuple(dict.fromkeys(pair for each in members for pair in each.trained.pairs))
-    output.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=output) as scratch:
-        draft = Draft(Path(scratch), description, pairs, trained.generalised)
+    with holding(output), scratch_in(output) as scratch:
+        draft = Draft(scratch, description, pairs, trained.generalised)
         for file in description.text_files:
             shutil.copyfile(trained.folder / file, draft.folder / file)
         draft.save(weights_of(network))

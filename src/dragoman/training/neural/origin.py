@@ -4,7 +4,6 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import torch
@@ -13,6 +12,7 @@ from dragoman.corpus.reading import Direction, TextPair
 from dragoman.errors import UsageError
 from dragoman.models import conversion, hub
 from dragoman.models.fetching import as_folder
+from dragoman.models.holding import scratch_in
 from dragoman.models.inspection import UnusableModelError, read_layout, small_files
 from dragoman.models.layout import Layout, prompt_key
 from dragoman.models.trained import Pair, find_trained
@@ -68,15 +68,14 @@ class Origin:
             raise UsageError(f"the [model] settings do not fit {self.name}: {error}") from error
 
 
-def read_origin(name: str, scratch: Path) -> Origin:
+def read_origin(name: str, output: Path) -> Origin:
     folder = as_folder(name)
     if folder and find_trained(folder):
         return _own(name, folder)
     if folder:
         return _published(name, folder)
     repository = hub.describe(name)
-    with TemporaryDirectory(dir=scratch) as temporary:
-        folder = Path(temporary)
+    with scratch_in(output) as folder:
         index = [file for file in conversion.INDEX_FILES if file in repository.files]
         hub.download(repository, small_files(repository.files) + index, folder)
         _check_family(name, folder)

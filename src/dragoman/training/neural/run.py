@@ -9,14 +9,14 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 import torch
-from filelock import FileLock, Timeout
 from safetensors import SafetensorError
 
 from dragoman.errors import DragomanError, UsageError
 from dragoman.formats.output import written_whole
 from dragoman.models.fetching import as_folder
+from dragoman.models.holding import holding
 from dragoman.models.neural_folder import EXPORTED, VOCABULARIES, WEIGHTS
-from dragoman.models.trained import MANIFEST, TrainedModel, find_trained
+from dragoman.models.trained import MANIFEST, DamagedFolderError, TrainedModel, find_trained
 from dragoman.neural import folder as folders
 from dragoman.neural.export import export
 from dragoman.neural.network import set_weights, weights_of
@@ -38,7 +38,6 @@ from dragoman.training.neural.validation import Validator
 log = logging.getLogger("dragoman")
 
 RECORD = "training.json"
-_LOCK = ".training.lock"
 
 
 def train(job: Job, started: float | None = None) -> TrainedModel | None:
@@ -52,12 +51,11 @@ def train(job: Job, started: float | None = None) -> TrainedModel | None:
     with ExitStack() as stack:
         stack.enter_context(_naming_faults(job.output))
         team = stack.enter_context(joined(asked.training))
-        stack.enter_context(_holding(job.output) if team.is_leader else _silent())
+        stack.enter_context(holding(job.output) if team.is_leader else _silent())
         checkpoint = Checkpoint(job.output)
         stage = team.from_leader(lambda: _stage(job, signature, checkpoint))
         if stage == "finished":
-            log.info("%s is already trained: give --restart to train it again", job.output)
-            return find_trained(job.output)
+            return _finished(job.output)
         corpus: list[Examples] = []
         if stage == "new":
             team.from_leader(lambda: corpus.extend(_begin(job, signature, team, checkpoint, stack)))
@@ -75,6 +73,15 @@ def train(job: Job, started: float | None = None) -> TrainedModel | None:
             return None
         set_weights(trainer.network, weights)
         return _publish(job, plan, trainer)
+
+
+def _finished(output: Path) -> TrainedModel | None:
+    try:
+        model = find_trained(output, checked=True)
+    except DamagedFolderError as error:
+        raise UsageError(f"{error}, with --restart") from error
+    log.info("%s is already trained: give --restart to train it again", output)
+    return model
 
 
 def _stage(job: Job, signature: str, checkpoint: Checkpoint) -> str:
@@ -97,7 +104,10 @@ def _stage(job: Job, signature: str, checkpoint: Checkpoint) -> str:
         record = json.loads((output / RECORD).read_bytes())
         if has_model and (record["signature"], record["minutes"]) == (signature, job.minutes):
             _check_init(job, record.get("init_revision"))
+            checkpoint.remove()  # A kill may have come just before this.
             return "finished"
+    if checkpoint.was_planned_for(signature):  # Killed before its first save, or while it ended.
+        return "new"
     if has_model:
         raise UsageError(
             f"{output} already holds a model: give --restart to replace it, or name another folder"
@@ -198,25 +208,6 @@ def _publish(job: Job, plan: Plan, trainer: Trainer) -> TrainedModel:
     trainer.checkpoint.remove()
     log.info("trained in %s: use it with --engine local:%s", duration(seconds), job.output)
     return model
-
-
-@contextmanager
-def _holding(output: Path) -> Iterator[None]:
-    """Keep other runs out of the folder. One that a failed run made and left empty is removed."""
-    is_new = not output.exists()
-    output.mkdir(parents=True, exist_ok=True)
-    try:
-        held = FileLock(output / _LOCK).acquire(timeout=0)
-    except Timeout:
-        raise UsageError(f"another run is training in {output}") from None
-    try:
-        with held:
-            yield
-    finally:
-        with suppress(OSError):
-            (output / _LOCK).unlink(missing_ok=True)
-            if is_new:
-                output.rmdir()
 
 
 @contextmanager

@@ -210,3 +210,5 @@ def _noting_signals() -> Iterator[list[int]]:
     finally:
         for kind, handler in before.items():
             signal.signal(kind, handler)
+        if noted:  # Now it takes its usual course.
+            signal.raise_signal(noted[0])

@@ -13,11 +13,11 @@ import numpy as np
 from dragoman.corpus.reading import Direction, TextPair, directions_in, merged, open_corpora
 from dragoman.errors import UsageError
 from dragoman.models.pool import usable_cores
-from dragoman.models.trained import TrainedModel, find_trained, read_trained
+from dragoman.models.trained import TrainedModel, read_trained
 from dragoman.statistical.arrays import Array
 from dragoman.statistical.decoder import Decoder
 from dragoman.statistical.features import FIRST_WEIGHTS, NAMES
-from dragoman.statistical.folder import PHRASE_KIND, FolderWriter, open_part
+from dragoman.statistical.folder import PHRASE_KIND, FolderWriter, open_part, replaced_model
 from dragoman.statistical.language_model import LanguageModel
 from dragoman.statistical.system import PhraseSystem
 from dragoman.statistical.tokens import tokenisers
@@ -68,7 +68,7 @@ def train_phrase(job: PhraseJob) -> TrainedModel:
 
 
 def _refuse_to_lose_directions(job: PhraseJob) -> None:
-    old = find_trained(job.output)
+    old = replaced_model(job.output)
     if job.restart or old is None or old.kind != PHRASE_KIND:
         return
     if lost := [str(Direction(*pair)) for pair in old.pairs if pair not in job.directions]:
