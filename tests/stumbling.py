@@ -54,6 +54,7 @@ def _become(order, record):
             access = os.O_WRONLY if number else os.O_RDONLY
             descriptor = os.open(order.get(name, record / name), access)
         os.dup2(descriptor, number)
+    sys.stdout = os.fdopen(1, "w", closefd=False)  # The old one remembers what kind of file it had.
     if limit := order.get("file_limit"):
         resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit))
     if order.get("unprivileged") and not os.getuid():
@@ -71,7 +72,7 @@ def _note(path, number):
 def _serve():
     """Returns in each new process, once that is ready for its command."""
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    with open(os.dup(0)) as orders:
+    with os.fdopen(os.dup(0)) as orders:
         for order in map(json.loads, orders):
             if os.fork():
                 continue

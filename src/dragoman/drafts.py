@@ -11,7 +11,8 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import BinaryIO
+from types import SimpleNamespace
+from typing import Any, BinaryIO, cast
 
 Swap = Callable[[Path, Path], object]
 _DRAFTS = f".*.dragoman-{'[0-9a-f]' * 8}.part"
@@ -58,6 +59,14 @@ def replacing(path: Path, swap: Swap = move) -> Iterator[BinaryIO]:
 def replace_with(path: Path, data: bytes) -> None:
     with replacing(path) as stream:
         stream.write(data)
+
+
+def replace_with_array(path: Path, array: Any) -> None:
+    """As `numpy.save`, which on a full disk can cut a real file short and raise nothing."""
+    import numpy as np
+
+    with replacing(path) as stream:
+        np.save(cast(BinaryIO, SimpleNamespace(write=stream.write)), array)
 
 
 def _new_draft(path: Path, stack: ExitStack) -> tuple[Path, BinaryIO]:

@@ -55,7 +55,7 @@ class Outcome:
 
 @pytest.fixture(scope="module", params=["deepl", "openai"])
 def week(request, nursery, tmp_path_factory):
-    """A project that a person has edited and whose sources have grown, and what a run makes of it."""
+    """A project with a person's edit and new sources, and what a run makes of it."""
     before, after = (tmp_path_factory.mktemp(name) for name in ("before", "after"))
     with Till(request.param).serving() as till:
         with chdir(before):

@@ -136,6 +136,13 @@ def test_the_clock_ends_a_run_with_a_model():
     assert Path("model/model.bin").exists()
 
 
+def test_a_run_whose_time_went_on_starting_says_so_and_ends_at_once(caplog):
+    train(job("model", steps=10**9, minutes=0.0001), started=time.monotonic() - 3)
+    assert "give it more --minutes" in caplog.text
+    assert record("model")["steps"] < 10
+    assert not Path("model/curves.png").exists()
+
+
 def test_it_stops_early_when_dev_only_gets_worse(caplog):
     rows = sentences()
     dev = write_corpus("dev.tsv", [(row[0], "ö ä ö ä ö ä ö") for row in rows[:9]], ("en", "de"))

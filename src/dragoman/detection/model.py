@@ -6,7 +6,6 @@ are kept unpacked in the user's cache folder, and later runs map only the pages 
 
 import io
 import lzma
-import os
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -17,6 +16,8 @@ import py3langid
 from numpy.typing import NDArray
 from platformdirs import user_cache_path
 from py3langid.langid import MODEL_DIR, MODEL_FILE, LanguageIdentifier
+
+from dragoman.drafts import replace_with_array
 
 _PACKED = MODEL_DIR / MODEL_FILE
 _NAMES = ("ptc", "pc", "classes", "nextmove", "nextmove_row", "out_feat")
@@ -57,17 +58,5 @@ def _unpacked() -> Arrays:
 
 
 def _save(arrays: Arrays, folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    # Left by a killed run. If a live one is writing it, that run does without the cache.
-    for leftover in folder.glob("*.part"):
-        leftover.unlink(missing_ok=True)
     for name, array in arrays.items():
-        draft = folder / f"{os.urandom(8).hex()}.part"
-        try:
-            with draft.open("xb") as stream:
-                np.save(stream, array)
-                stream.flush()
-                os.fsync(stream.fileno())
-            draft.replace(folder / f"{name}.npy")
-        finally:
-            draft.unlink(missing_ok=True)
+        replace_with_array(folder / f"{name}.npy", array)

@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from dragoman.drafts import replace_with_array
 from dragoman.errors import UsageError
 
 Array = NDArray[Any]
@@ -32,7 +33,7 @@ class Stored:
                 continue
             if isinstance(value, list):
                 value = np.frombuffer("\n".join(value).encode(), np.uint8)
-            np.save(folder / f"{field.name}.npy", np.ascontiguousarray(value))
+            replace_with_array(folder / f"{field.name}.npy", np.ascontiguousarray(value))
             checksums[field.name] = _checksum(value)
         (folder / _CHECKSUMS).write_text(json.dumps(checksums), encoding="utf-8")
 

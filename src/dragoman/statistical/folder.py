@@ -106,8 +106,7 @@ class FolderWriter:
     def __exit__(self, _kind: object, failure: BaseException | None, _where: object) -> None:
         self._held.close()
         if isinstance(failure, OSError):
-            cause = failure.strerror or "its disk takes no more"  # numpy gives only a count.
-            raise DragomanError(f"cannot write {self._folder}: {cause}") from failure
+            raise DragomanError(f"cannot write {self._folder}: {failure.strerror}") from failure
 
     def _discard_unused(self) -> None:
         """The tables of a model that was replaced, and of a run that failed or was killed."""

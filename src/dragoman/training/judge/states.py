@@ -10,7 +10,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from dragoman.drafts import replace_with, replacing
+from dragoman.drafts import replace_with, replace_with_array
 from dragoman.judge.features import WINDOW, Scaler, Tokens, read_tokens
 from dragoman.models.encoder import Encoder
 
@@ -40,8 +40,7 @@ class StateCache:
         moments = folder / "moments.npy"
         if not moments.exists():
             states = np.concatenate([text.states for text in encoder.encode(sample, WINDOW)])
-            with replacing(moments) as stream:
-                np.save(stream, np.stack([states.mean(axis=0), states.std(axis=0)]))
+            replace_with_array(moments, np.stack([states.mean(axis=0), states.std(axis=0)]))
         self.scaler = Scaler(*np.load(moments))
         for index in sorted(folder.glob("*.json")):
             self._open_shard(index)
@@ -64,9 +63,13 @@ class StateCache:
         name = hashlib.sha256(json.dumps(texts).encode()).hexdigest()[:16]
         index = self._folder / f"{name}.json"
         states = np.concatenate([tokens.states for tokens in read])
-        np.save(index.with_suffix(".states.npy"), np.rint(states / STEP).astype(np.int8))
-        np.save(index.with_suffix(".ids.npy"), np.concatenate([tokens.ids for tokens in read]))
-        np.save(index.with_suffix(".kinds.npy"), np.concatenate([tokens.kinds for tokens in read]))
+        replace_with_array(index.with_suffix(".states.npy"), np.rint(states / STEP).astype(np.int8))
+        replace_with_array(
+            index.with_suffix(".ids.npy"), np.concatenate([tokens.ids for tokens in read])
+        )
+        replace_with_array(
+            index.with_suffix(".kinds.npy"), np.concatenate([tokens.kinds for tokens in read])
+        )
         lengths = {text: len(tokens.ids) for text, tokens in zip(texts, read, strict=True)}
         # The index appears last and whole, which marks the shard as complete.
         replace_with(index, json.dumps(lengths).encode())

@@ -189,7 +189,10 @@ def _publish(job: Job, plan: Plan, trainer: Trainer) -> TrainedModel:
     draft, standing = trainer.draft, trainer.standing
     draft.save(weights_of(trainer.network))
     exported = export(trainer.network, trainer.objective.vocabulary, draft.folder)
-    curves.draw(standing.curves, job.output / curves.PICTURE)
+    if trainer.has_time_to_draw:
+        curves.draw(standing.curves, job.output / curves.PICTURE)
+    else:
+        (job.output / curves.PICTURE).unlink(missing_ok=True)
     model = draft.publish(job.output, exported)
     seconds = time.monotonic() - trainer.started
     record = {

@@ -8,8 +8,8 @@ from dragoman.training.neural.settings import TrainingSettings
 # After an early stop the rate falls to its end over this share of the run so far.
 _WIND_DOWN = 0.15
 _DROPOUT_STEP = 0.025
-# Where starting up takes nearly all the time, a run ends late rather than untrained.
-_LEAST_TRAINING = 0.4
+# The share of the time that training gets even where starting up has taken it all.
+LEAST_TRAINING = 0.1
 
 
 @dataclass
@@ -57,7 +57,7 @@ class Schedule:
         if self.seconds:
             spent = standing.seconds - standing.setup_seconds
             left = self.seconds - standing.setup_seconds - reserve
-            shares.append(spent / max(left, _LEAST_TRAINING * self.seconds))
+            shares.append(spent / max(left, LEAST_TRAINING * self.seconds))
         return min(1.0, max(shares))
 
     def learning_rate(self, standing: Standing) -> float:

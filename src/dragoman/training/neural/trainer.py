@@ -22,7 +22,7 @@ from dragoman.training.neural.checkpoint import Checkpoint, Draft
 from dragoman.training.neural.objective import Objective
 from dragoman.training.neural.optimiser import Optimiser
 from dragoman.training.neural.progress import Progress, listed
-from dragoman.training.neural.schedule import Schedule, Standing
+from dragoman.training.neural.schedule import LEAST_TRAINING, Schedule, Standing
 from dragoman.training.neural.snapshots import Snapshots
 from dragoman.training.neural.team import Team, average_gradients
 from dragoman.training.neural.validation import Validator, Weights, since_progress
@@ -31,9 +31,11 @@ log = logging.getLogger("dragoman")
 
 # Against the clock, validating and saving may each take this share of the time.
 _CHORES = 0.04
-# For exporting, drawing and leaving: a fixed part, and a part for each weight.
-_FINISHING_SECONDS = 2.5
+# For exporting and leaving: a fixed part, and a part for each weight.
+_FINISHING_SECONDS = 0.7
 _FINISHING_SECONDS_A_WEIGHT = 1e-7
+# For the picture of the curves. A run that is shorter than the second figure keeps none for it.
+_DRAWING_SECONDS, _SHORT_RUN_SECONDS = 1.8, 30
 
 
 @dataclass
@@ -77,6 +79,7 @@ class Trainer:
         if is_fine_tuning and not standing.curves:
             self._validate()
         standing.setup_seconds += self._clock() - standing.seconds
+        self._warn_if_out_of_time()
         self._progress = Progress(standing)
         self._next_save = self._clock() + min(self.settings.checkpoint_seconds, 10)
         stream = self.batches.after(standing.place)
@@ -101,6 +104,27 @@ class Trainer:
                     )
                     raise KeyboardInterrupt
         return self._choose() if team.is_leader else {}
+
+    @property
+    def has_time_to_draw(self) -> bool:
+        return not self._is_short or self._seconds_left > _DRAWING_SECONDS + _FINISHING_SECONDS
+
+    @property
+    def _is_short(self) -> bool:
+        return (self.schedule.seconds or math.inf) < _SHORT_RUN_SECONDS
+
+    @property
+    def _seconds_left(self) -> float:
+        return (self.schedule.seconds or math.inf) - self._clock()
+
+    def _warn_if_out_of_time(self) -> None:
+        given, left = self.schedule.seconds, self._seconds_left - _FINISHING_SECONDS
+        if given and not self.standing.step and left < LEAST_TRAINING * given:
+            log.warning(
+                "starting took %.1f s of the %g s given, so this run ends late and hardly trained: "
+                "give it more --minutes",
+                *(self._clock(), round(given, 1)),
+            )
 
     def _step(self, batches: list[list[Encoded]]) -> None:
         """`batches` has one for each process."""
@@ -134,9 +158,8 @@ class Trainer:
         validations = self._snapshots.cost(self.standing.curves, self.validator)
         # On a busy machine everything takes longer.
         slowness = max(1.0, (time.monotonic() - self._began) / max(time.thread_time(), 1.0))
-        reserve = (_FINISHING_SECONDS + _FINISHING_SECONDS_A_WEIGHT * self._weights) * min(
-            slowness, 5
-        )
+        fixed = _FINISHING_SECONDS + (0 if self._is_short else _DRAWING_SECONDS)
+        reserve = (fixed + _FINISHING_SECONDS_A_WEIGHT * self._weights) * min(slowness, 5)
         reserve += validations * self._validation_seconds + self._step_seconds
         return self.schedule.done(self.standing, min(reserve, (self.schedule.seconds or 0) / 3))
 
