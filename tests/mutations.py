@@ -9,9 +9,11 @@ import re
 from pathlib import Path
 from random import Random
 
+from documents_support import zipped
 from hypothesis import settings
 
 SAMPLES = Path(__file__).parent / "fuzzing" / "samples"
+NAMES = sorted(path.name for path in SAMPLES.iterdir() if not path.name.startswith("."))
 TOKENS = [
     *"\"'\\<>&{}[]()%$#*_`~|,;:=-+./@!? \t\n\r0\0\x0b\x1c\x7f\x85\xa0\u2028\ufeff\uffffé²٣日😀İ",
     *("\r\n", "\n\n", "    ", "''", '""', "<!--", "-->", "]]>", "<b>", "</b>", "<a/>", "{{", "}}"),
@@ -95,3 +97,25 @@ def _places(value):
         for key in value if isinstance(value, dict) else range(len(value)):
             yield value, key
             yield from _places(value[key])
+
+
+def sample(name, change=str.encode, random=None):
+    """A sample's bytes. A folder is zipped, with one of its members changed."""
+    path = SAMPLES / name
+    if path.is_file():
+        return change(path.read_text("utf-8"))
+    files = sorted(file for file in path.rglob("*") if file.is_file())
+    chosen = random.choice(files) if random else files[0]
+    return zipped(
+        {
+            file.relative_to(path).as_posix(): (change if file == chosen else str)(
+                file.read_text("utf-8")
+            )
+            for file in files
+        }
+    )
+
+
+def damaged_sample(name, random):
+    data = sample(name, lambda text: saved(mutated(text, random), random), random)
+    return damaged(data, random) if data.startswith(b"PK") and random.random() < 0.2 else data

@@ -23,8 +23,8 @@ def _cell(trial: Callable[[Path], Finished]) -> str:
     return f"{finished.cpu_seconds:.1f} s, {finished.peak_megabytes or 0:,.0f} MB"
 
 
-def _sparse(name: str, folder: Path) -> Finished:
-    return capped.run(folder, commands.SPARSE[name], commands.TRANSLATE, capped.TO_WORK, 0)
+def _extreme(name: str, folder: Path) -> Finished:
+    return capped.run(folder, commands.EXTREMES[name](), commands.TRANSLATE, capped.TO_WORK, 0, 3)
 
 
 def main(words: list[str]) -> int:
@@ -37,14 +37,14 @@ def main(words: list[str]) -> int:
         rows.append(f"| {' | '.join(cells)} |")
         print(rows[-1], flush=True)
 
-    print("| Input | Size | Just past: refused | At the limit: done |\n|---|---|---|---|")
+    print("| Input | Size | Just past: refused | Just within: done |\n|---|---|---|---|")
     for limit in (limit for limit in commands.LIMITS if is_wanted(limit.name)):
         costs = (_cell(partial(trial, limit)) for trial in (capped.past, capped.within))
         show(limit.name, f"{limit.most:,} {limit.unit}", *costs)
-    for name in filter(is_wanted, commands.SPARSE):
-        show(name, "", "", _cell(partial(_sparse, name)))
+    for name in filter(is_wanted, commands.EXTREMES):
+        show(name, "", "", _cell(partial(_extreme, name)))
     if is_wanted("server"):
-        print("\n| Request | Size | Just past: refused | At the limit: done |\n|---|---|---|---|")
+        print("\n| Request | Size | Just past: refused | Just within: done |\n|---|---|---|---|")
         with TemporaryDirectory() as folder:
             for request, figures in requests.measure(Path(folder)):
                 costs = (f"{seconds:.2f} s, {size:,.0f} MB" for seconds, size in figures)

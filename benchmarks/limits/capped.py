@@ -50,7 +50,7 @@ def run(folder: Path, files: Files, command: str, cap: Cap, *statuses: int) -> F
 
 def within(limit: Limit, folder: Path) -> Finished:
     # With status 3 it was read and written, and some segment was not translated.
-    return run(folder, limit.files(limit.most), limit.command, TO_WORK, 0, 3)
+    return run(folder, limit.files(limit.most - limit.margin), limit.command, TO_WORK, 0, 3)
 
 
 def past(limit: Limit, folder: Path) -> Finished:

@@ -28,6 +28,8 @@ class Limit:
     cause: str = ""
     #: How far past the limit the next size lies.
     step: int = 1
+    #: The room that is left within it for the translation, which must keep to the limit too.
+    margin: int = 0
     #: Whether the input that is too large is quick to make.
     is_quick: bool = True
 
@@ -58,7 +60,7 @@ LIMITS = [
     Limit(
         "A document (HTML)", "bytes", 200_000_000,
         lambda n: {"a.html": padded(n, f"<p>{LAMP}</p><script>", "</script>")},
-        cause="200 MB", is_quick=False,
+        cause="200 MB", margin=1000, is_quick=False,
     ),
     Limit(
         "A line of text", "characters", 5_000_000,
@@ -82,7 +84,7 @@ LIMITS = [
     Limit(
         "An archive, unzipped", "bytes", 500_000_000,
         lambda n: {"a.docx": inputs.document(1000) | {"a.bin": repeated("0", n - 1000)}},
-        cause="500 MB", is_quick=False,
+        cause="500 MB", margin=1000, is_quick=False,
     ),
     Limit(
         "An archive's members", "members", 20_000,
@@ -90,7 +92,7 @@ LIMITS = [
     ),
     Limit(
         "Tightly packed XML", "bytes", 20_000_000,
-        lambda n: {"a.docx": inputs.document(n, "<w:p/>")}, cause="20 MB", step=6,
+        lambda n: {"a.docx": inputs.document(n, "<w:p/>")}, cause="20 MB", step=6, margin=1000,
     ),
     Limit(
         "Cells that show one string of 20,000 characters", "cells", 10_000,
@@ -139,14 +141,15 @@ LIMITS = [
     ),
 ]  # fmt: skip
 
-# These have no limit of their own, and must cost no more than what they hold.
-SPARSE: dict[str, Files] = {
-    "A sheet with a cell at XFD1048576": {
-        "a.xlsx": {
-            name: list(text)
-            for name, text in inputs.workbook(
-                [inputs.row(1, {"XFD": "Title"}), inputs.row(1_048_576, {"XFD": LAMP})]
-            ).items()
-        }
-    },
+
+def sparse_sheet() -> Files:
+    rows = [inputs.row(1, {"XFD": "Title"}), inputs.row(1_048_576, {"XFD": LAMP})]
+    return {"a.xlsx": inputs.workbook(rows)}
+
+
+# These meet no limit. The first should cost only what it holds; the others cost most for a byte.
+EXTREMES: dict[str, Callable[[], Files]] = {
+    "A sheet with a cell at XFD1048576": sparse_sheet,
+    "200 kB of one-digit numbers in YAML": lambda: {"a.yml": repeated("1,", 100_000, "[", "]")},
+    "200 kB of one-letter paragraphs": lambda: {"a.md": repeated("a\n\n", 66_666)},
 }

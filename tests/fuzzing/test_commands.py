@@ -11,6 +11,7 @@ from documents_support import members_of, zipped
 from mutations import damaged, mutated, randoms, retyped, saved
 from project_files import write
 from scripted import GERMAN, LAMP, ORDER
+from study_material import rate_all, stored
 
 from dragoman.cli.commands import dragoman
 from dragoman.errors import DragomanError
@@ -88,7 +89,8 @@ READERS = [
     ("pairs.tsv.gz", f"{CLEAN} pairs.tsv.gz", ()),
     ("ratings.csv", "study results ratings.csv --json", ()),
     ("questions.csv", f"{STUDY} --kind comprehension --questions questions.csv", ()),
-    ("a.study", "study results a.study --json", [f"{STUDY} --kind direct"]),
+    ("test.study", "study results test.study --json", [lambda: rate_all(stored("direct", 2), "A")]),
+    ("en.parquet", TRANSLATE.replace(".json ", ".parquet "), [lambda: write_parquet()]),
     ("system.txt", "evaluate system.txt --ref source.txt --to de --json", ()),
     ("dragoman.lock", TRANSLATE, [TRANSLATE]),
     ("dragoman.lock", "check", [TRANSLATE]),
@@ -103,13 +105,19 @@ def run(command):
     dragoman.main(command.split(), standalone_mode=False)
 
 
+def write_parquet():
+    from pyarrow import json, parquet
+
+    parquet.write_table(json.read_json("en.jsonl"), "en.parquet")
+
+
 def prepared(commands):
     """Every file, with those that the commands make."""
     with chdir(mkdtemp(dir=".")):
         for name, text in FILES.items():
             write(name, gzip.compress(text.encode()) if name.endswith(".gz") else text)
         for command in commands:
-            run(command)
+            command() if callable(command) else run(command)
         return {path.name: path.read_bytes() for path in Path().iterdir() if path.is_file()}
 
 
@@ -118,7 +126,7 @@ def damaged_file(name, data, random):
         inside = damaged_file(name.removesuffix(".gz"), gzip.decompress(data), random)
         packed = gzip.compress(inside, mtime=0)
         return damaged(packed, random) if random.random() < 0.2 else packed
-    if name.endswith(".study"):
+    if name.endswith((".study", ".parquet")):
         return damaged(data, random)
     if name.endswith(".xlsx"):
         members = members_of(data)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 from catalogues import shout
-from documents_support import EN, zipped
-from mutations import SAMPLES, damaged, mutated, noise, randoms, saved
+from documents_support import EN
+from mutations import NAMES, damaged_sample, noise, randoms, sample
 
 from dragoman.errors import UsageError
 from dragoman.formats.base import Entry, Reading
@@ -15,25 +15,7 @@ from dragoman.formats.registry import BUILT_IN_SUFFIXES, format_for
 from dragoman.languages import parse_language
 from dragoman.runs.sources import Parsed
 
-NAMES = sorted(path.name for path in SAMPLES.iterdir())
 TARGETS = [parse_language(tag) for tag in ("de", "de", "ru", "ja", "ar")]
-
-
-def sample(name, change=lambda text: text, random=None):
-    """A sample's bytes. A folder is zipped, with one of its members changed."""
-    path = SAMPLES / name
-    if path.is_file():
-        return change(path.read_text("utf-8"))
-    files = sorted(file for file in path.rglob("*") if file.is_file())
-    chosen = random.choice(files) if random else files[0]
-    return zipped(
-        {
-            file.relative_to(path).as_posix(): (change if file == chosen else str)(
-                file.read_text("utf-8")
-            )
-            for file in files
-        }
-    )
 
 
 def opened(name, data):
@@ -69,7 +51,7 @@ def check_damaged_file(name, data, random):
     if document.bilingual:
         assert again.document.render(target, again.document.entries(target)) == again.data
     # The next run takes this file for the output, and the reverse.
-    intact = opened(name, sample(name, str.encode))
+    intact = opened(name, sample(name))
     for source, output in ((intact, again.document), (parsed, intact.document)):
         merged = source.document
         with suppress(UsageError):
@@ -79,7 +61,7 @@ def check_damaged_file(name, data, random):
 
 
 def check_any_translation(name, random):
-    parsed, target = opened(name, sample(name, str.encode)), random.choice(TARGETS)
+    parsed, target = opened(name, sample(name)), random.choice(TARGETS)
     document = parsed.document
     segments = document.segments(target)
     given = {}
@@ -106,13 +88,8 @@ def _letters(text):
     return "".join(filter(str.isalpha, text))
 
 
-def damaged_sample(name, random):
-    data = sample(name, lambda text: saved(mutated(text, random), random), random)
-    return damaged(data, random) if data.startswith(b"PK") and random.random() < 0.2 else data
-
-
 def test_every_format_has_a_sample():
-    sampled = {type(opened(name, sample(name, str.encode)).document) for name in NAMES}
+    sampled = {type(opened(name, sample(name)).document) for name in NAMES}
     assert sampled == {format_for(Path(), b"", name) for name in BUILT_IN_SUFFIXES}
 
 

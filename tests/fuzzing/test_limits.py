@@ -12,7 +12,7 @@ def test_it_is_refused_in_one_line_and_the_earlier_output_stays(limit, tmp_path)
     assert limit.refusal in capped.past(limit, tmp_path).messages
 
 
-@pytest.mark.parametrize("name", commands.SPARSE)
-def test_a_sparse_file_costs_only_what_it_holds(name, tmp_path):
-    finished = capped.run(tmp_path, commands.SPARSE[name], commands.TRANSLATE, capped.TO_REFUSE, 0)
+def test_a_sheets_size_costs_nothing_where_it_is_empty(tmp_path):
+    files = commands.sparse_sheet()
+    finished = capped.run(tmp_path, files, commands.TRANSLATE, capped.TO_REFUSE, 0)
     assert "1 translated" in finished.messages

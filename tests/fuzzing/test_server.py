@@ -5,15 +5,17 @@ import schemathesis
 from fixtures_server import running
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
+from mutations import NAMES, damaged_sample, randoms
 from project_files import project  # noqa: F401
 from review_support import desk_of, shop
 from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi import checks
 from scripted import LAMP
-from server_support import scripted
+from server_support import scripted, upload
 from study_material import stored
 
+from benchmarks.instant import german
 from dragoman.server.review_api import review_api
 from dragoman.server.studies_api import studies_api
 from dragoman.techniques import advice
@@ -43,7 +45,8 @@ def server(project, monkeypatch):  # noqa: F811
     study.join("Ada")
     with desk_of(project) as desk:
         parts = {"review": review_api(desk), "rate": studies_api(study)}
-        with running(scripted(settings={"no_memory": True})[1], parts, keys=(KEY,)) as served:
+        _, given = scripted(lambda request: german(request.text), {"no_memory": True})
+        with running(given, parts, keys=(KEY,)) as served:
             yield served
 
 
@@ -75,6 +78,13 @@ def test_every_route_answers_as_it_is_described(server):
     operations = (result.ok() for result in described(server).get_all_operations())
     reached = {each.path for each in operations if 200 in statuses_of(each, server)}
     assert reached >= {"/api/v1/translate", "/api/v1/review/save", "/api/v1/studies/current/tasks"}
+
+
+def test_a_damaged_upload_is_translated_or_refused(server):
+    for name in NAMES:
+        for random in randoms(0.03):
+            answer = upload(server, name, damaged_sample(name, random))
+            assert answer.status_code in (200, 400), (name, answer.text)
 
 
 @pytest.mark.parametrize(

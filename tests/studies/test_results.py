@@ -182,3 +182,13 @@ def test_from_a_runs_report_to_a_profile_that_chooses_as_the_raters_did(command,
     assert sorted(records, key=records.get) == [BEST, MIDDLE, WORST]
     chosen = [[row["choice"] for row in ran.rows].count(WORST) for ran in (before, after)]
     assert chosen[0] < 5 < 15 < chosen[1]
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [(b'"source"', b'"sourch"'), (b"CREATE INDEX", b"CREA\xffE INDEX")]
+)
+def test_a_study_with_a_changed_byte_is_called_damaged(old, new):
+    path = stored("direct").path
+    path.write_bytes(path.read_bytes().replace(old, new))
+    with pytest.raises(UsageError, match="is damaged"):
+        Store(path)

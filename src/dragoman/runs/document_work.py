@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from dragoman.errors import UsageError
 from dragoman.formats.output import written_whole
 from dragoman.languages import Language, parse_language
 from dragoman.runs.account import Account
@@ -136,7 +137,10 @@ class DocumentWork(Work):
             with written_whole(path) as stream:
                 stream.write(data)
         else:
-            written = self._renderer.read(data)
+            try:
+                written = self._renderer.read(data)
+            except UsageError as error:  # The next run could not read it either.
+                raise UsageError(f"its translation is not written: {error}") from error
             sections = [
                 self._section(sheet, outcomes[sheet.target], written) for sheet in self.sheets
             ]

@@ -156,7 +156,8 @@ class Store:
                 yield database
         except sqlite3.OperationalError as error:
             raise DragomanError(f"the study {self.path.name} cannot be used: {error}") from error
-        except (sqlite3.DatabaseError, json.JSONDecodeError) as error:
+        # SQLite has no checksums, so damage may show only in what a row holds.
+        except (sqlite3.DatabaseError, ValueError, TypeError, KeyError) as error:
             raise UsageError(f"the study {self.path.name} is damaged: {error}") from error
 
 

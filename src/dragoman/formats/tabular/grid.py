@@ -128,7 +128,7 @@ def pick_columns(grids: Sequence[Grid], wanted: Sequence[str]) -> list[str]:
     for name in wanted:
         if grids and not any(grid.find(name) for grid in grids):
             known = ", ".join(dict.fromkeys(n for grid in grids for n in grid.names()))
-            raise UsageError(f"there is no column {name!r}: the columns are {known[:600]}")
+            raise UsageError(f"there is no column {name[:100]!r}: the columns are {known[:600]}")
     notices = []
     for grid in grids:
         grid.pick([column for name in wanted for column in grid.find(name)] if wanted else None)
