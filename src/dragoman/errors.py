@@ -62,6 +62,10 @@ def extra_advice(library: str | None) -> str | None:
     )
 
 
+def socks_advice() -> str:
+    return f"a SOCKS proxy needs one more package: run `{install_command('httpx2[socks]')}`"
+
+
 def install_command(*requirements: str) -> str:
     """A command that installs into this environment, whether or not it has been activated."""
     python = f'"{sys.executable}"' if " " in sys.executable else sys.executable

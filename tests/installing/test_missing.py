@@ -100,6 +100,13 @@ def test_an_outside_scorer_says_how_to_make_its_environment(command):
     assert "unbabel-comet" in Path(re.search('-r "(.*?)"', ran.stderr)[1]).read_text()
 
 
+def test_a_socks_proxy_names_the_package_that_it_needs(without, monkeypatch):
+    monkeypatch.setenv("HF_ENDPOINT", "http://127.0.0.1:9")
+    monkeypatch.setenv("all_proxy", "socks5://127.0.0.1:9")
+
+    without(["socksio"], "models fetch acme/en-de").refused(2, 'pip install "httpx2[socks]"')
+
+
 def test_standard_output_is_utf8_under_a_windows_code_page(command, tmp_path):
     (tmp_path / "参考.txt").write_text("Das Haus ist klein.\n")
     words = ("evaluate", "参考.txt", "--ref", "参考.txt", "--to", "de")

@@ -106,7 +106,9 @@ class Database:
             self._connections.close()
 
     def _connect(self, patience: float = _PATIENCE) -> sqlite3.Connection:
-        return sqlite3.connect(self.path, patience, isolation_level=None, check_same_thread=False)
+        return sqlite3.connect(
+            self.path, timeout=patience, isolation_level=None, check_same_thread=False
+        )
 
     def _set_up(self) -> None:
         version = self._version()  # First, so that a file that is refused is left as it was.

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from dragoman.errors import DragomanError, UsageError
+from dragoman.errors import DragomanError, UsageError, socks_advice
 
 logger = logging.getLogger("dragoman")
 
@@ -111,6 +111,8 @@ def _explain(name: str, error: Exception) -> DragomanError:
 
     if isinstance(error, HFValidationError):
         return UsageError(f"{name!r} is neither a folder nor a hub name such as owner/model")
+    if isinstance(error, ImportError) and "socks" in str(error):
+        return UsageError(socks_advice())
     status = _status(error)
     if status in _REFUSALS:
         return HubRefusedError(f"the hub refused {name} (HTTP {status}: {_REFUSALS[status]})")

@@ -14,7 +14,7 @@ from typing import Any, Protocol
 import httpx2
 import tenacity
 
-from dragoman.errors import DragomanError, EngineStoppedError, UsageError, install_command
+from dragoman.errors import DragomanError, EngineStoppedError, UsageError, socks_advice
 from dragoman.remote.endpoint import Endpoint
 from dragoman.remote.health import Health
 from dragoman.remote.limiter import RateLimiter
@@ -144,8 +144,7 @@ class HttpClient:
         try:
             return Transport(self._endpoint, self._options.concurrency)
         except ImportError:
-            command = install_command("httpx2[socks]")
-            raise UsageError(f"a SOCKS proxy needs one more package: run `{command}`") from None
+            raise UsageError(socks_advice()) from None
         except (OSError, ValueError, httpx2.InvalidURL) as error:
             # Its message can show a proxy's password.
             raise UsageError(

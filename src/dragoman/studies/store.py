@@ -151,7 +151,10 @@ class Store:
     def _transaction(self, writing: bool = False) -> Iterator[sqlite3.Connection]:
         address = f"{self.path.resolve().as_uri()}?mode=rw"
         try:
-            with closing(sqlite3.connect(address, _PATIENCE, uri=True)) as database, database:
+            with (
+                closing(sqlite3.connect(address, timeout=_PATIENCE, uri=True)) as database,
+                database,
+            ):
                 database.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
                 yield database
         except sqlite3.OperationalError as error:
