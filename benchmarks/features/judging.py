@@ -1,7 +1,6 @@
 """What runs the encoder: scores, replays, calibration, alignment and techniques."""
 
 import random
-from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +12,6 @@ from dragoman.deliberation.policies import make_plan
 from dragoman.deliberation.replay import replay
 from dragoman.formats.rows import read_rows
 from dragoman.judge.full import FullJudge
-from dragoman.judge.registry import create_judge
 from dragoman.languages import ENGLISH, Language
 from dragoman.post_editing.editor import PostEditor
 from dragoman.post_editing.files import row_drafts
@@ -27,6 +25,10 @@ from dragoman.training.calibration.fitting import calibrate
 from dragoman.training.calibration.ratings import read_ratings
 
 ROWS = Path("rows.jsonl")
+# A program keeps these, so their models are loaded once.
+_JUDGE = FullJudge(load_profile(), always=True)
+_CLASSIFIER = Classifier(None)
+_WORD_ALIGNER, _SENTENCE_ALIGNER = ContextualAligner(), SentenceAligner(second=None)
 
 
 def _write(texts: Texts, pair: str = "en-de") -> None:
@@ -48,31 +50,29 @@ def _write(texts: Texts, pair: str = "en-de") -> None:
 
 
 def _score(_: Texts) -> None:
-    with closing(create_judge(settings(), "full")) as judge:
-        judge.assess(list(map(scored_case, read_rows(ROWS))))
+    _JUDGE.assess(list(map(scored_case, read_rows(ROWS))))
 
 
 def _replay(_: Texts) -> None:
-    with closing(create_judge(settings(), "full")) as judge:
-        list(replay(map(recorded_case, read_rows(ROWS)), make_plan(settings()), judge))
+    list(replay(map(recorded_case, read_rows(ROWS)), make_plan(settings()), _JUDGE))
 
 
 def _calibrate(_: Texts) -> None:
-    calibrate(list(read_ratings(ROWS)), FullJudge(load_profile(), always=True), sample=10)
+    calibrate(list(read_ratings(ROWS)), _JUDGE, sample=10)
 
 
 def _align_words(texts: Texts) -> None:
     pairs = [(text.split(), german(text).split()) for text in texts]
-    ContextualAligner().align(pairs, ENGLISH, Language("de"))
+    _WORD_ALIGNER.align(pairs, ENGLISH, Language("de"))
 
 
 def _post_edit(_: Texts) -> None:
-    with PostEditor(Adviser(Classifier(None), 0.5), settings()) as editor:
+    with PostEditor(Adviser(_CLASSIFIER, 0.5), settings()) as editor:
         editor.edit(list(row_drafts(ROWS, None, None)))
 
 
 def _answer(question: str, _: Texts) -> None:
-    list(answer_rows(read_rows(ROWS), Classifier(None), QUESTIONS[question], False))
+    list(answer_rows(read_rows(ROWS), _CLASSIFIER, QUESTIONS[question], False))
 
 
 _as_french = partial(_write, pair="en-fr")
@@ -88,7 +88,7 @@ FEATURES = [
         20,
         "pairs",
         lambda texts: write_rows([{"source": texts, "target": list(map(german, texts))}]),
-        lambda texts: SentenceAligner(second=None).align(texts, list(map(german, texts))),
+        lambda texts: _SENTENCE_ALIGNER.align(texts, list(map(german, texts))),
         f"align sentences {ROWS} --quick",
     ),
     Feature(

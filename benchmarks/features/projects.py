@@ -10,6 +10,7 @@ import httpx2
 from benchmarks.features.documents import DOCUMENTS
 from benchmarks.features.feature import Feature, Texts, configure, settings, write_lines
 from benchmarks.instant import german
+from benchmarks.processes import DRAGOMAN, time_process
 from dragoman import Segment
 from dragoman.languages import ENGLISH, Language
 from dragoman.memory.keys import Query
@@ -45,7 +46,7 @@ def _sync(_: Texts, estimate: bool = False) -> None:
 
 def _translated(texts: Texts) -> None:
     _write_project(texts)
-    _sync(texts)
+    time_process([*DRAGOMAN, "sync"])  # Not here, where caches would then hold the checks' answers.
 
 
 def _changed(texts: Texts) -> None:

@@ -1,6 +1,8 @@
 """Timing a feature at one size, through one interface."""
 
 import gc
+import logging
+import os
 import shutil
 import sys
 import time
@@ -27,8 +29,9 @@ class Bench:
     def __init__(self, cleanup: ExitStack, by_cpu: bool) -> None:
         self._cleanup, self._by_cpu = cleanup, by_cpu
         self._root = Path(cleanup.enter_context(TemporaryDirectory()))
-        self._environment = install_engine(self._root, "instant", InstantEngine)
+        os.environ.update(install_engine(self._root, "instant", InstantEngine))
         sys.path.append(str(self._root))
+        logging.disable()
         self._numbers = count(1)
         self._plain_server = ""
 
@@ -61,7 +64,7 @@ class Bench:
         return self._timed(lambda: feature.library(texts))
 
     def _command(self, feature: Feature, _: Texts) -> float:
-        finished = time_process([*DRAGOMAN, *feature.command.split()], None, self._environment)
+        finished = time_process([*DRAGOMAN, *feature.command.split()])
         return finished.cpu_seconds if self._by_cpu else finished.seconds
 
     def _http(self, feature: Feature, texts: Texts) -> float:
@@ -79,7 +82,7 @@ class Bench:
             return self._timed(lambda: feature.http(client, texts), used)
 
     def _serving(self, arguments: str, folder: Path | None = None) -> AbstractContextManager[str]:
-        return listening([*DRAGOMAN, *arguments.split(), "--port", "0"], self._environment, folder)
+        return listening([*DRAGOMAN, *arguments.split(), "--port", "0"], None, folder)
 
     def _timed(self, work: Callable[[], object], used: Callable[[], float] | None = None) -> float:
         clock = used or (time.process_time if self._by_cpu else time.perf_counter)

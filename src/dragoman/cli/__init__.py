@@ -8,9 +8,7 @@ from dragoman.cli.streams import prepare_streams
 
 
 def main() -> None:
-    # Thousands of segments are in hand at once, and by default the collector walks them all
-    # again and again. The low second and third numbers keep a long run's garbage bounded.
-    gc.set_threshold(50_000, 2, 2)
+    gc.set_threshold(10_000, 5, 5)  # Imports make many objects, and no garbage.
     prepare_streams()
     with Interruption() as interruption:
         try:

@@ -1,7 +1,7 @@
 """Which language a text is in."""
 
 import threading
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import regex
@@ -50,7 +50,7 @@ def detect_language(text: str) -> Language:
     """The language of the start of `text`."""
     sample = text[:SAMPLE_CHARACTERS]
     shares: dict[str, float] = {}
-    for label, probability in _identifier().rank(sample):
+    for label, probability in _ranked(sample):
         code = _FAMILY[label] if label in _READ_AS_MAIN else label
         shares[code] = shares.get(code, 0) + probability
     shares.pop("zxx", None)
@@ -67,7 +67,7 @@ def detect_language(text: str) -> Language:
 def language_shares(text: str) -> dict[str, float]:
     """How likely the text is to be in each family of languages, by `family` code."""
     shares: dict[str, float] = {}
-    for label, probability in _identifier().rank(text[:SAMPLE_CHARACTERS])[:8]:
+    for label, probability in _ranked(text[:SAMPLE_CHARACTERS])[:8]:
         code = _FAMILY.get(label, label)
         shares[code] = shares.get(code, 0) + probability
     return shares
@@ -86,6 +86,11 @@ def family(language: Language) -> str:
 @cache
 def can_identify(language: Language) -> bool:
     return family(language) in {_FAMILY.get(label, label) for label in _identifier().labels}
+
+
+@lru_cache(maxsize=4)  # A text is often asked about again at once, for another language.
+def _ranked(sample: str) -> tuple[tuple[str, float], ...]:
+    return tuple(_identifier().rank(sample))
 
 
 def _identifier() -> Any:

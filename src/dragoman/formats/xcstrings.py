@@ -62,6 +62,8 @@ class StringCatalogue(Document):
             for _, unit in _units(_localization(entry, self._source_key)):
                 replace(message, pieces=(unit.text("value"),)).check(self._text, unit.span.start)
         keys = {node.name for entry in strings.children for node in entry.members("localizations")}
+        # For the last target only, since a catalogue may hold dozens.
+        self._found: dict[Language, list[tuple[Node, list[_Place]]]] = {}
         self._languages = {
             key: find_language(key) for key in sorted(keys, key=lambda k: (len(k), k))
         }
@@ -104,7 +106,12 @@ class StringCatalogue(Document):
         )
         return usual or next(held, target.tag)
 
-    def _places(self, target: Language) -> Iterator[tuple[Node, list[_Place]]]:
+    def _places(self, target: Language) -> list[tuple[Node, list[_Place]]]:
+        if target not in self._found:
+            self._found = {target: list(self._find_places(target))}
+        return self._found[target]
+
+    def _find_places(self, target: Language) -> Iterator[tuple[Node, list[_Place]]]:
         key = self._key(target)
         for entry, message in self._messages:
             held = dict(_units(_localization(entry, key)))

@@ -110,7 +110,10 @@ class Element:
 
     def find(self, local: str) -> "Element | None":
         """The first child with this local name."""
-        return next((child for child in self.children if child.local == local), None)
+        for child in self.children:
+            if child.local == local:
+                return child
+        return None
 
     def find_all(self, local: str) -> list["Element"]:
         return [child for child in self.children if child.local == local]

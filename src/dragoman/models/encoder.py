@@ -76,16 +76,23 @@ class Encoder:
         shape = json.loads((folder / SHAPE_FILE).read_text(encoding="utf-8"))
         self.width: int = shape["width"]
         self._longest: int = shape["positions"] - 2
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._workers = usable_cores()
+        # Each takes over half a second, and CTranslate2 lets other threads run meanwhile.
+        with ThreadPoolExecutor(1) as thread:
+            loading = thread.submit(
+                ctranslate2.Encoder,
+                str(folder),
+                compute_type="int8",
+                inter_threads=self._workers,
+                intra_threads=1,
+            )
+            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._model = loading.result()
         self._tokenizer.no_padding()
         self._tokenizer.no_truncation()
         self._start, self._end = self._tokenizer.encode("").ids
         # A text that spells out "[SEP]" is only text.
         self._tokenizer.encode_special_tokens = True
-        self._workers = usable_cores()
-        self._model = ctranslate2.Encoder(
-            str(folder), compute_type="int8", inter_threads=self._workers, intra_threads=1
-        )
 
     def encode(self, texts: Sequence[str], window: int | None = None) -> list[Encoded]:
         """Encode every token. A text of more than `window` tokens is read in several windows."""

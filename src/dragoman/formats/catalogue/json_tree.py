@@ -13,6 +13,7 @@ from dragoman.formats.decoding import malformed
 from dragoman.segment import Span
 
 _BLANK = re.compile(r"(?:[ \t\r\n]++|//[^\r\n]*+|/\*.*?\*/)*+", re.DOTALL)
+_BLANK_STARTS = tuple(" \n\t\r/")
 _STRING = re.compile(r'"(?:[^"\\\r\n]++|\\.)*+"')
 _LITERAL = re.compile(r"true|false|null|-?(?:0|[1-9][0-9]*)(?:\.[0-9]+)?(?:[eE][+-]?[0-9]+)?")
 
@@ -35,7 +36,10 @@ class Node:
         return self.key.value if self.key else ""
 
     def get(self, name: str) -> "Node | None":
-        return next((child for child in self.children if child.key and child.name == name), None)
+        for child in self.children:
+            if child.key and child.key.value == name:
+                return child
+        return None
 
     def text(self, name: str) -> str:
         child = self.get(name)
@@ -82,6 +86,8 @@ class _Parser:
 
     def skip(self) -> str:
         """Pass white space, and give the comments in it that are on lines of their own."""
+        if not self._text.startswith(_BLANK_STARTS, self.position):
+            return ""
         blank = self._take(_BLANK) or ""
         if "/" not in blank:
             return ""
@@ -103,7 +109,7 @@ class _Parser:
         if not (raw := self._take(_STRING)):
             raise self.error("a string is not closed on its line")
         try:
-            value = json.loads(raw)
+            value = raw[1:-1] if "\\" not in raw and raw.isprintable() else json.loads(raw)
         except json.JSONDecodeError as error:
             raise self.error(f"{error.msg.removesuffix(' at').lower()} in a string") from None
         if not is_encodable(value):

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from dragoman.formats.base import Entry
 from dragoman.formats.catalogue import icu_syntax
@@ -59,6 +59,10 @@ class Message:
     plural_group: str | None = None
     #: The placeholder for its count, and a number that could stand there.
     count: tuple[str, str] | None = None
+    # Reading a file, writing it and comparing it each ask for the segments of the same pair.
+    _last: dict[tuple[Language | None, Language], list[Segment]] = field(
+        default_factory=dict, init=False, repr=False, compare=False
+    )
 
     @property
     def text(self) -> str:
@@ -73,8 +77,12 @@ class Message:
                 raise malformed(file_text, position, f"broken ICU message: {error}") from None
 
     def segments(self, source: Language | None, target: Language) -> list[Segment]:
-        sentences = self._sentences(source, target)
-        return [self._segment(s) for s in sentences if text_of(s.pieces).strip()]
+        if (found := self._last.get((source, target))) is None:
+            sentences = self._sentences(source, target)
+            found = [self._segment(s) for s in sentences if text_of(s.pieces).strip()]
+            self._last.clear()
+            self._last[source, target] = found
+        return list(found)
 
     def read(self, target: Language) -> dict[str, str]:
         """Taken as a translation: the text that it has for each id."""

@@ -26,13 +26,15 @@ Pieces = tuple[Piece, ...]
 
 
 def text_of(pieces: Iterable[Piece]) -> str:
-    return "".join(piece if isinstance(piece, str) else piece.text for piece in pieces)
+    return "".join([piece if isinstance(piece, str) else piece.text for piece in pieces])
 
 
 def joined(pieces: Iterable[Piece]) -> Pieces:
     """The same text with each run of prose in one piece."""
+    if len(kept := tuple(filter(None, pieces))) < 2:
+        return kept
     result: list[Piece] = []
-    for is_prose, run in groupby(filter(None, pieces), key=lambda piece: isinstance(piece, str)):
+    for is_prose, run in groupby(kept, key=lambda piece: isinstance(piece, str)):
         same = list(run)
         result += [text_of(same)] if is_prose else same
     return tuple(result)
@@ -61,4 +63,4 @@ def codes_of(pieces: Pieces) -> tuple[Code, ...]:
         if isinstance(piece, Inline):
             codes.append(Code(position, end, piece.role, piece.example))
         position = end
-    return balanced(codes)
+    return balanced(codes) if codes else ()
