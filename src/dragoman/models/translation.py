@@ -32,6 +32,7 @@ class TranslationModel:
         self.end_token = layout.end_token
         self.unknown_token = layout.unknown_token
         self.max_tokens = layout.max_tokens
+        self._starts: dict[tuple[Language, Language], list[str]] = {}
         self._readable: dict[str, bool] = {}
 
     @classmethod
@@ -50,14 +51,18 @@ class TranslationModel:
 
     def encode(self, texts: Sequence[str], source: Language, target: Language) -> list[list[str]]:
         """Each text's tokens as CTranslate2 must get them, with prefix, tags and end token."""
+        if (start := self._starts.get((source, target))) is None:
+            start = self._starts[source, target] = self._source_start(source, target)
+        end = [] if self.layout.adds_end_token else [self.end_token]
+        return [start + self._source_pieces.split(text) + end for text in texts]
+
+    def _source_start(self, source: Language, target: Language) -> list[str]:
         layout = self.layout
         reads, writes = layout.source_variety(source), layout.target_variety(target)
         if reads is None or writes is None or not layout.covers(source, target):
             raise uncovered(self.name, layout, source, target)
         tag = reads.token if layout.forces_target_token else writes.token
-        start = [tag] if tag else self._source_pieces.split(layout.prompt(source, target) or "")
-        end = [] if layout.adds_end_token else [self.end_token]
-        return [start + self._source_pieces.split(text) + end for text in texts]
+        return [tag] if tag else self._source_pieces.split(layout.prompt(source, target) or "")
 
     def target_start(self, target: Language) -> list[str]:
         """The tokens that the output must be forced to begin with."""
