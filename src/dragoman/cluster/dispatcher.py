@@ -40,9 +40,7 @@ class _Sent(NamedTuple):
 class Dispatcher:
     """One thread holds the connection and takes replies. Another cuts and posts the blocks."""
 
-    def __init__(
-        self, address: str, brief: Brief, models: Callable[[Kind], Mapping[str, Models]]
-    ) -> None:
+    def __init__(self, address: str, brief: Brief, models: Callable[[Kind], Models]) -> None:
         self._address, self._brief, self._models = address, brief, models
         self._changed = threading.Condition()
         self._backlog = Backlog()

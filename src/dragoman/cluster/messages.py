@@ -10,6 +10,8 @@ from dragoman.settings import Settings
 
 #: A whole deliberation, one candidate, or the judge's verdicts on a case.
 Verb = Literal["decide", "make", "assess"]
+#: For each engine, the revision of each model that the driver files its answers under.
+Models = Mapping[str, Mapping[str, str]]
 
 
 @dataclass(frozen=True)
@@ -42,22 +44,12 @@ class Kind:
 
 
 @dataclass(frozen=True)
-class Models:
-    """The models of one engine that the driver files its answers under."""
-
-    revisions: Mapping[str, str]
-    # Of those that are in the driver's store.
-    folders: Mapping[str, Path]
-
-
-@dataclass(frozen=True)
 class Block:
     brief: Brief
     # Ray's name for the node that the driver is on.
     driver: str
     kind: Kind
-    # By engine.
-    models: Mapping[str, Models]
+    models: Models
     # The arguments of each errand.
     errands: list[tuple[Any, ...]]
 

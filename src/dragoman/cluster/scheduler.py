@@ -1,8 +1,7 @@
 """The scheduler's two halves: the driver's sends out what needs a model, and a worker's does it."""
 
 import asyncio
-from collections.abc import Awaitable, Mapping, Sequence
-from functools import cache
+from collections.abc import Awaitable, Sequence
 from typing import Any, cast
 
 from dragoman.cluster.dispatcher import Dispatcher
@@ -14,7 +13,6 @@ from dragoman.deliberation.scheduler import Job, Scheduler
 from dragoman.deliberation.supplier import Purchase
 from dragoman.judge.base import Case
 from dragoman.memory.keys import Query
-from dragoman.models import store
 from dragoman.settings import Settings
 
 
@@ -27,7 +25,7 @@ class DriverScheduler(Scheduler):
         super().__init__(*parts)
         self._sent_engines = set(brief.settings.engines)
         self._sends_judge = sends_judge
-        self.dispatcher = Dispatcher(address, brief, cache(self._models))
+        self.dispatcher = Dispatcher(address, brief, self._models)
 
     def close(self) -> None:
         try:
@@ -61,13 +59,9 @@ class DriverScheduler(Scheduler):
     def _send(self, kind: Kind, case: Case, *arguments: Any) -> asyncio.Future[Any]:
         return self.dispatcher.submit(kind, arguments, len(case.segment.text))
 
-    def _models(self, kind: Kind) -> Mapping[str, Models]:
-        models = {}
-        for name in kind.engines:
-            revisions = dict(self._queues[name].engine.models(kind.source, kind.target))
-            stored = filter(None, map(store.find, revisions))
-            models[name] = Models(revisions, {each.manifest.name: each.folder for each in stored})
-        return models
+    def _models(self, kind: Kind) -> Models:
+        queues = (self._queues[name] for name in kind.engines)
+        return {each.name: dict(each.engine.models(kind.source, kind.target)) for each in queues}
 
 
 class WorkerScheduler(Scheduler):

@@ -13,12 +13,13 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from dragoman.cluster.connection import one_line
-from dragoman.cluster.copying import copy_missing
+from dragoman.cluster.copying import DriversStore
 from dragoman.cluster.messages import Block, Brief, Reply
 from dragoman.cluster.scheduler import WorkerScheduler
 from dragoman.deliberation.store import RecentWork
 from dragoman.errors import DragomanError, UsageError
 from dragoman.languages import Language
+from dragoman.models import store
 from dragoman.translator import Translator
 
 log = logging.getLogger("dragoman")
@@ -27,8 +28,9 @@ log = logging.getLogger("dragoman")
 class Worker(Translator):
     _scheduler: WorkerScheduler
 
-    def __init__(self, brief: Brief) -> None:
+    def __init__(self, brief: Brief, driver: str) -> None:
         self.id = brief.id
+        store.mirror = DriversStore(driver, brief.home)
         os.environ["DRAGOMAN_CORES"] = str(brief.cores)
         if not brief.has_gpu:  # Or each core's worker would load its models onto one card.
             os.environ["CUDA_VISIBLE_DEVICES"] = ""
@@ -47,8 +49,7 @@ class Worker(Translator):
         kind = block.kind
         for name, models in block.models.items():
             if (name, kind.source, kind.target) not in self._ready:
-                copy_missing(models.folders, block.driver)
-                self._prepare(name, kind.source, kind.target, models.revisions)
+                self._prepare(name, kind.source, kind.target, models)
         started = time.monotonic()
         reply.outcomes = self._scheduler.perform(kind, block.errands)
         reply.seconds = time.monotonic() - started
@@ -60,8 +61,8 @@ class Worker(Translator):
         self, name: str, source: Language, target: Language, wanted: Mapping[str, str]
     ) -> None:
         engine = self.engines[name]
-        # The hub might now offer another model than the driver's.
-        engine.may_fetch = False
+        # Finding a model copies it. Left to choose, the engine might fetch a newer one.
+        engine.may_fetch = None in [store.find(model) for model in wanted]
         engine.prepare(source, target)
         if (found := dict(engine.models(source, target))) != wanted:
             raise DragomanError(
@@ -87,7 +88,7 @@ def serve(message: bytes) -> bytes:
             if _worker is None or _worker.id != block.brief.id:
                 if _worker:
                     _worker.close()
-                _worker = Worker(block.brief)
+                _worker = Worker(block.brief, block.driver)
             _worker.answer(block, reply)
     except Exception as error:
         is_ours = isinstance(error, DragomanError)

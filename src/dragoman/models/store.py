@@ -21,6 +21,8 @@ logger = logging.getLogger("dragoman")
 
 FORMAT_VERSION = 1
 MANIFEST = "dragoman-model.json"
+#: Set on a cluster's worker. Given a missing model's name and place in a home, it may install it.
+mirror: Callable[[str, Path], None] | None = None
 
 
 class DamagedModelError(DragomanError):
@@ -70,6 +72,8 @@ def home() -> Path:
 def find(name: str) -> StoredModel | None:
     """The installed model of this name, checked against its manifest."""
     folder = _folder_of(name)
+    if mirror and not folder.is_dir():
+        mirror(name, folder.relative_to(home()))
     return read(folder, name) if folder.is_dir() else None
 
 
