@@ -12,6 +12,7 @@ def check_output(
 ) -> None:
     """Fail now, rather than after the work. `suffixes` are those that fit what is written."""
     from dragoman.formats.output import check_writable
+    from dragoman.formats.records import unpacked_suffix
 
     if output is None:
         return
@@ -19,7 +20,7 @@ def check_output(
         raise UsageError(f"{output} is a folder: name a file")
     if output.exists() and any(path and path.exists() and output.samefile(path) for path in inputs):
         raise UsageError(f"{output} is an input, and would be overwritten: name another file")
-    suffix = Path(output.name.lower().removesuffix(".gz")).suffix
+    suffix = unpacked_suffix(output)
     if suffixes and suffix and suffix not in suffixes:
         raise UsageError(f"-o writes a {suffixes[0]} file, so {output} is not a name for it")
     check_writable(output)

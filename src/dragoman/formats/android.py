@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from dragoman.charsets import Encoding, with_surrogates_joined
+from dragoman.charsets import with_surrogates_joined
 from dragoman.formats import xml
 from dragoman.formats.catalogue import markup
 from dragoman.formats.catalogue.grafting import XML_COMMENT, Outline, Part
-from dragoman.formats.catalogue.keyed import KeyedCatalogue, Marker, Member, Plural, Slot
+from dragoman.formats.catalogue.keyed import Marker, Member, Plural, Slot, XmlCatalogue
 from dragoman.formats.catalogue.message import Ids, Message
 from dragoman.formats.catalogue.pieces import Piece, Pieces, joined
 from dragoman.formats.catalogue.plurals import CATEGORIES
@@ -22,19 +22,13 @@ _ESCAPES = {"\\": "\\\\", "'": "\\'", '"': '\\"', "\n": "\\n", "\t": "\\t"}
 _NEEDS_ESCAPE = re.compile(r"""[\\'"\0-\x1f\ufffe\uffff]|[^\S \xa0\u202f]|(?<= ) """)
 
 
-class AndroidStrings(KeyedCatalogue):
+class AndroidStrings(XmlCatalogue):
     suffixes = (".xml",)
 
     @classmethod
     def recognises(cls, start: bytes) -> bool:
         # With no element in sight the file is broken or its licence is long: parsing will tell.
         return xml.root_name(start) in ("resources", None)
-
-    def _decode(self, data: bytes) -> tuple[str, Encoding]:
-        return xml.decode_xml(data, self._reading)
-
-    def _encode(self, text: str) -> bytes:
-        return xml.encode_xml(text, self.encoding)
 
     def _find(self) -> list[Slot | Plural]:
         self._root = root = xml.parse(self.text)

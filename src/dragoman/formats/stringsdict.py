@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 from functools import partial
 
-from dragoman.charsets import Encoding
 from dragoman.formats import xml
 from dragoman.formats.catalogue.grafting import XML_COMMENT, Outline, Part
-from dragoman.formats.catalogue.keyed import KeyedCatalogue, Member, Plural, Slot
+from dragoman.formats.catalogue.keyed import Member, Plural, Slot, XmlCatalogue
 from dragoman.formats.catalogue.message import Ids, Message
 from dragoman.formats.catalogue.pieces import Pieces, text_of
 from dragoman.formats.catalogue.plurals import CATEGORIES
@@ -19,16 +18,10 @@ _FORMAT_KEY = "NSStringLocalizedFormatKey"
 _NOT_TEXT = ("NSStringFormatSpecTypeKey", "NSStringFormatValueTypeKey")
 
 
-class StringsDictionary(KeyedCatalogue):
+class StringsDictionary(XmlCatalogue):
     """A format string's id is its key, and a form's is `key.variable:one`."""
 
     suffixes = (".stringsdict",)
-
-    def _decode(self, data: bytes) -> tuple[str, Encoding]:
-        return xml.decode_xml(data, self._reading)
-
-    def _encode(self, text: str) -> bytes:
-        return xml.encode_xml(text, self.encoding)
 
     def _find(self) -> list[Slot | Plural]:
         root = xml.parse(self.text)

@@ -1,4 +1,4 @@
-"""Every format but plain text: a new output is the source with the translations spliced in."""
+"""A file that is read whole: a new output is the source with the translations spliced in."""
 
 import logging
 import sys

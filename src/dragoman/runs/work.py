@@ -1,4 +1,4 @@
-"""Bringing one output up to date: what plain text and the other formats have in common."""
+"""Bringing one output up to date: what every kind of file has in common."""
 
 import logging
 from abc import ABC, abstractmethod

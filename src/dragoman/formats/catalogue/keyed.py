@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import PurePath
 
 from dragoman.charsets import Encoding
+from dragoman.formats import xml
 from dragoman.formats.base import Document, Entry, Reading
 from dragoman.formats.catalogue.edits import Edit, blank_from, spliced
 from dragoman.formats.catalogue.grafting import Outline, grafted
@@ -259,6 +260,16 @@ class KeyedCatalogue(Document):
         if plural.commas and self.text[start - 1] != ",":
             return None
         return Span(start - plural.commas, end)
+
+
+class XmlCatalogue(KeyedCatalogue):
+    """One that declares its own encoding."""
+
+    def _decode(self, data: bytes) -> tuple[str, Encoding]:
+        return xml.decode_xml(data, self._reading)
+
+    def _encode(self, text: str) -> bytes:
+        return xml.encode_xml(text, self.encoding)
 
 
 def _within(inner: Span, outer: Span) -> Span:
