@@ -20,7 +20,9 @@ demo: .venv/base-installed
 	$(BIN)/dragoman translate examples/help-page.txt --to de \
 		--output $(DEMO)/help-page.de.txt --report $(DEMO)/report.jsonl
 	@echo && cat $(DEMO)/help-page.de.txt && echo
-	$(BIN)/dragoman explain --report $(DEMO)/report.jsonl --plot $(DEMO)/drift.png
+	$(BIN)/dragoman explain --report $(DEMO)/report.jsonl
+	$(BIN)/dragoman explain "If the boots pinch, just pop them back in the box." \
+		--from en --to de --plot $(DEMO)/drift.png
 
 test: export DRAGOMAN_SCORER_PYTHON := $(CURDIR)/$(SCORERS)/python
 test: lint .venv-scorers/installed
