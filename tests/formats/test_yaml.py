@@ -142,3 +142,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
 def test_bad_input_names_its_line_and_cause(source, message):
     with pytest.raises(UsageError, match=message):
         load("a.yml", source)
+
+
+def test_a_tag_with_no_value_is_left_alone():
+    assert render("a.yml", "a: !!str\n", "de", {"a": "Lampe"}) == b"a: !!str\n"

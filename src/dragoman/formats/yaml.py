@@ -139,7 +139,8 @@ class _Tree:
         is_string = event.tag in _STRING_TAGS and bool(
             event.tag or style.mark or is_plain_string(value)
         )
-        return Node("string" if is_string else "other", Span(start, end), value)
+        # A tag with nothing after it leaves no place to write in.
+        return Node("string" if is_string and start < end else "other", Span(start, end), value)
 
     def _collection(self, start: yaml.CollectionStartEvent, span: Span, depth: int) -> Node:
         if depth > MAX_NESTING:

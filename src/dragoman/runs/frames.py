@@ -15,7 +15,7 @@ from dragoman.runs.lock.records import digest, unix
 from dragoman.segment import Segment
 
 # Letters and digits pass through every format unescaped. Anchors may have it in lower case.
-_MARKER = re.compile(r"Zqx(\d+)xqZ", re.IGNORECASE)
+_MARKER = re.compile(r"Zqx(\d{1,9})xqZ", re.IGNORECASE)
 _WORD = re.compile(r"\w+")
 _WORD_OR_SIGN = re.compile(r"\d+[.,]\d+|\w+|[^\w\s\"']")
 _DECLARATION = re.compile(r"<\?xml [^>]*>")
