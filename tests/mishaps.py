@@ -205,9 +205,11 @@ def files(folder="."):
 
 def query(statement, path="m.db"):
     """No rows where the memory is still to be made."""
-    with suppress(sqlite3.OperationalError):
-        with closing(sqlite3.connect(f"file:{path}?mode=rw", uri=True)) as connection:
-            return connection.execute(statement).fetchall()
+    with (
+        suppress(sqlite3.OperationalError),
+        closing(sqlite3.connect(f"file:{path}?mode=rw", uri=True)) as connection,
+    ):
+        return connection.execute(statement).fetchall()
     return []
 
 

@@ -171,7 +171,7 @@ def test_a_plug_in_is_used_again_once_its_late_call_has_ended(plug_in):
 
 @pytest.mark.parametrize("is_free", [True, False])
 def test_a_choice_made_without_the_judge_is_made_again_with_it(plug_in, monkeypatch, is_free):
-    """Paid text stays in its output until that is asked for, and its answers are not bought again."""
+    """Paid text stays in its output until that is asked for, and is not bought again."""
     scripts = [Script(name, free=is_free) for name in "ab"]
     chosen = Settings(
         source="en", targets=("de",), engines=("scripted:a", "scripted:b"), memory="m.db"

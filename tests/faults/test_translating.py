@@ -193,7 +193,7 @@ def returned(nursery, tmp_path_factory):
     return before, steps, outcome
 
 
-@pytest.mark.parametrize("seed", seeds(3))
+@pytest.mark.parametrize("seed", sorted({*seeds(2), 14}))
 def test_a_review_that_was_stopped_takes_every_edit_the_next_time(nursery, returned, seed):
     before, steps, outcome = returned
     shutil.copytree(before, ".", dirs_exist_ok=True)

@@ -44,6 +44,7 @@ class Delivery:
         self._thread: threading.Thread | None = None
         for place in places:
             self._read(place)
+        outputs.tidy()
         self._claim_remembered()
 
     def start(self) -> None:

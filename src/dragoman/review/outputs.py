@@ -121,6 +121,13 @@ class Outputs:
             raise DragomanError(f"it holds {works[0].conflict}")
         return works[0]
 
+    def tidy(self) -> None:
+        """Fold into the locks what a killed review wrote, or git would get them without it."""
+        for lock in self.session.locks:
+            if lock.has_journals:
+                with suppress(DragomanError, OSError):  # A checkout may be read-only.
+                    lock.save()
+
     def refresh(self) -> None:
         """Notice that a lock has changed."""
         if any(lock.is_outdated for lock in self.session.locks):

@@ -52,7 +52,11 @@ class Lock:
 
     @property
     def is_untidy(self) -> bool:
-        return self.contents.conflicted or bool(self._journals())
+        return self.contents.conflicted or self.has_journals
+
+    @property
+    def has_journals(self) -> bool:
+        return bool(self._journals())
 
     @property
     def is_outdated(self) -> bool:
