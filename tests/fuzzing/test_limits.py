@@ -15,4 +15,4 @@ def test_it_is_refused_in_one_line_and_the_earlier_output_stays(limit, tmp_path)
 def test_a_sheets_size_costs_nothing_where_it_is_empty(tmp_path):
     files = commands.sparse_sheet()
     finished = capped.run(tmp_path, files, commands.TRANSLATE, capped.TO_REFUSE, 0)
-    assert "1 translated" in finished.messages
+    assert "1 segment, 1 call" in finished.messages

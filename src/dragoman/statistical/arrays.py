@@ -2,6 +2,7 @@
 
 import json
 import zlib
+from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
 from typing import Any, Self
@@ -52,13 +53,12 @@ class Stored:
 
 def _mapped(folder: Path, name: str) -> Array:
     path = folder / f"{name}.npy"
-    try:
+    # numpy reads a header as Python's source, so a damaged one can raise nearly anything.
+    with suppress(Exception):
         # Copy on write, since numba would compile each kernel again for read-only arrays.
         array = np.asarray(np.load(path, mmap_mode="c"))
         if _checksum(array) == json.loads((folder / _CHECKSUMS).read_bytes())[name]:
             return array
-    except (OSError, ValueError, EOFError, KeyError, TypeError):
-        pass
     raise UsageError(f"{path} is missing or damaged: restore it, or train the model again")
 
 
