@@ -168,6 +168,11 @@ def test_a_bar_does_not_make_a_table_of_an_underlined_heading():
     assert translated(PAGE, "Care\n----\n", {"Care": "Rat | Tat"}) == "Rat &#124; Tat\n----\n"
 
 
+def test_front_matter_with_a_control_character_in_its_first_key_is_not_taken_for_prose():
+    with pytest.raises(UsageError, match="control character"):
+        opened(PAGE, '---\nti\x01tle: "The lamp"\n---\n')
+
+
 def test_escapes_in_the_front_matter_name_whole_characters():
     assert texts(PAGE, '---\ntitle: "Hi \\ud83d\\ude00"\n---\n') == ["Hi 😀"]
     with pytest.raises(UsageError, match="names no character"):

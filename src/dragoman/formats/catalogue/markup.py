@@ -25,12 +25,14 @@ def read_content(element: Element, is_opaque: Callable[[Element], bool]) -> Piec
         return pieces
     # Text that reads like one of the tags must not be written back as that tag.
     split = splitter(tags)
-    return tuple(
-        Inline(xml.escape(str(part))) if index % 2 else part
-        for piece in pieces
-        for index, part in enumerate(split(piece) if isinstance(piece, str) else [piece])
-        if part
-    )
+    result: list[Piece] = []
+    for piece in pieces:
+        if isinstance(piece, Inline):
+            result.append(piece)
+            continue
+        for index, part in enumerate(split(piece)):
+            result.append(Inline(xml.escape(part)) if index % 2 else part)
+    return joined(result)
 
 
 def _pieces(element: Element, is_opaque: Callable[[Element], bool]) -> Iterator[Piece]:
