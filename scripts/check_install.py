@@ -12,8 +12,10 @@ import sys
 import tomllib
 import urllib.request
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import product
+from math import ceil
 from pathlib import Path
 from shutil import which
 from tempfile import TemporaryDirectory
@@ -28,6 +30,8 @@ NEEDING = {
     "train": "train transformer --data pairs.tsv --pairs en-de -o model",
     "phrase": "train phrase --data pairs.tsv --pairs en-de -o model",
     "labels": "techniques annotate pairs.tsv",
+    "ray": "translate page.md --from en --to de --ray local",
+    "parquet": "translate rows.parquet --from en --to de -o de.parquet",
 }
 _OWN_SETTINGS = ("DRAGOMAN_", "XDG_", "PYTHON", "VIRTUAL_ENV", "HF_HOME", "HF_HUB_CACHE")
 
@@ -75,8 +79,9 @@ class Installation:
         expect("complete" in self.dragoman("completion bash").stdout, "no completion script")
 
     def _check_size(self) -> None:
-        files = (path for path in self.folder.rglob("*") if not path.is_symlink())
-        megabytes = sum(path.stat().st_size for path in files) / 1e6
+        # In whole blocks of 4 KiB, as most disks store files.
+        blocks = sum(ceil(path.lstat().st_size / 4096) for path in self.folder.rglob("*"))
+        megabytes = blocks * 4096 / 1e6
         print(f"  takes {megabytes:.0f} MB")
         expect(megabytes <= MOST_MEGABYTES, f"it is over {MOST_MEGABYTES} MB")
         run(self.python, "-c", "import torch", status=1, **self._as_user)
@@ -123,6 +128,7 @@ class Installation:
 
     def _lack_extras(self) -> None:
         (self.home / "pairs.tsv").write_text("house\tHaus\n")
+        (self.home / "rows.parquet").write_bytes(b"PAR1")
         for extra, command in NEEDING.items():
             said = self.dragoman(command, status=2).stderr
             expect(f"[{extra}]" in said and "pip install" in said, f"{command}: {said}")
@@ -135,19 +141,18 @@ def check_platforms(clone: Path, _: str) -> None:
     extras = [None, *(name for name in project["optional-dependencies"] if name != "dev")]
     command = ["uv", "pip", "compile", clone / "pyproject.toml", "--only-binary", ":all:"]
     variables = os.environ | {"MACOSX_DEPLOYMENT_TARGET": OLDEST_MACOS}
-    failures = []
-    for platform, python in product(PLATFORMS, PYTHONS):
-        resolved = []
+
+    def resolve(target: tuple[str, str]) -> str:
+        platform, python = target
         for extra in extras:
-            target = ["--python-platform", platform, "--python-version", python]
-            try:
-                pins = run(*command, *target, *(["--extra", extra] if extra else []), env=variables)
-                expect(extra or "torch==" not in pins.stdout, "the base install has torch")
-                resolved.append(extra or "base")
-            except CheckError as error:
-                failures.append(str(error))
-        print(f"  {platform}, Python {python}: {', '.join(resolved)}")
-    expect(not failures, "\n".join(failures))
+            options = ["--python-platform", platform, "--python-version", python]
+            pins = run(*command, *options, *(["--extra", extra] if extra else []), env=variables)
+            expect(extra or "torch==" not in pins.stdout, "the base install has torch")
+        return f"  {platform}, Python {python}: {', '.join(extra or 'base' for extra in extras)}"
+
+    with ThreadPoolExecutor(4) as pool:  # Most of the time is spent waiting for the index.
+        for line in pool.map(resolve, product(PLATFORMS, PYTHONS)):
+            print(line)
 
 
 def check_wheel(clone: Path, engine: str) -> None:

@@ -33,6 +33,8 @@ NEEDING = [
     ("phrase", f"train language-model {DATA} --dev pairs.tsv"),
     ("phrase", "align words rows.jsonl --aligner statistical"),
     ("labels", "techniques annotate pairs.tsv"),
+    ("ray", "translate pairs.tsv --from en --to de --ray local -o de.tsv"),
+    ("parquet", "translate rows.parquet --from en --to de -o de.parquet"),
 ]
 
 
@@ -40,6 +42,7 @@ NEEDING = [
 def without(command, tmp_path):
     """`without(["torch"], "train ...")` runs the command as if that were not installed."""
     (tmp_path / "pairs.tsv").write_text("en\tzh\na house\t房子\n", encoding="utf-8")
+    (tmp_path / "rows.parquet").write_bytes(b"PAR1")
     (tmp_path / "rows.jsonl").write_text('{"pair": "en-de", "source": "a", "target": "ein"}\n')
 
     def run(libraries, words):
