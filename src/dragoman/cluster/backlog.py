@@ -14,6 +14,8 @@ _BLOCK_SECONDS = 6.0
 # Below this, a block costs more to send than sharing it out saves.
 _LEAST_SECONDS = 0.4
 _MOST_ERRANDS = 2048
+# Slow workers would only get slower on less than this, so they may take longer over it.
+_FULL_BATCHES_CHARACTERS, _MOST_SECONDS = 24_000, 30.0
 # Until a block of its kind has been timed: a small model's pace on one core.
 _FIRST_CHARACTERS_A_SECOND = 2000.0
 # What an errand takes besides its text, in characters.
@@ -59,7 +61,8 @@ class Backlog:
         kind, band = min(self._queues, key=lambda place: self._queues[place][0].ticket)
         pace = self._paces.get(kind, _FIRST_CHARACTERS_A_SECOND)
         share = max(self._sizes[kind] / (2 * workers), pace * _LEAST_SECONDS)
-        room = min(share, pace * _BLOCK_SECONDS)
+        full = min(_FULL_BATCHES_CHARACTERS, pace * _MOST_SECONDS)
+        room = min(share, max(pace * _BLOCK_SECONDS, full))
         places = (place for place in self._queues if place[0] == kind)
         block: list[Errand] = []
         for place in sorted(places, key=lambda place: abs(place[1] - band)):

@@ -6,6 +6,7 @@ import secrets
 import socket
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from types import SimpleNamespace
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -27,6 +28,8 @@ _VARIABLES = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
     # Under `uv run`, Ray would upload the working folder.
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
+    # Our own cluster's workers are the run itself, and should not give way to other programs.
+    "RAY_worker_niceness": "0",
     # It prints a stack trace on SIGTERM.
     "RAY_DISABLE_FAILURE_SIGNAL_HANDLER": "1",
 }
@@ -76,6 +79,8 @@ def connected(address: str) -> Iterator[str]:
             stack.callback(ray.shutdown)
             with kept_on_this_machine():
                 _connect(address)
+            # Only now, while Ray's other processes start.
+            stack.enter_context(_ray_data(is_ours=address == LOCAL))
         yield ray.get_runtime_context().get_node_id()
 
 
@@ -110,7 +115,7 @@ def _connect(address: str) -> None:
     import ray
     from ray._private.node import Node
     from ray._private.services import get_ray_address_from_environment
-    from ray._raylet import AuthenticationTokenLoader
+    from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
     from ray.job_config import JobConfig
 
     AuthenticationTokenLoader.instance().reset_cache()  # It may hold an earlier cluster's.
@@ -152,18 +157,40 @@ def one_line(error: BaseException) -> str:
 @contextmanager
 def _silenced() -> Iterator[None]:
     """Ray tells of a lost worker on standard output, whatever `log_to_driver` says."""
-    import ray.data  # noqa: F401  It sets up its logger as it is imported.
     from ray._private import worker
 
     def to_our_log(data: dict[str, Any], ignore_prefix: bool) -> None:
         log.debug("Ray: %s", " ".join(data["lines"]))
 
-    data = logging.getLogger("ray.data")
     with (
         _replaced(worker, "print_to_stdstream", to_our_log),
-        _replaced(data, "handlers", [each for each in data.handlers if each.name != "console"]),
     ):
         yield
+
+
+@contextmanager
+def _ray_data(is_ours: bool) -> Iterator[None]:
+    """Its log stays in Ray's own folder. It sets up its logger as it is imported."""
+    from ray.data._internal import stats
+    from ray.data._internal.cluster_autoscaler import default_autoscaling_coordinator as scaling
+
+    logger = logging.getLogger("ray.data")
+    with ExitStack() as stack:
+        files = [handler for handler in logger.handlers if handler.name != "console"]
+        stack.enter_context(_replaced(logger, "handlers", files))
+        if is_ours:  # It has no dashboard and cannot grow, and these are a quarter of its start.
+            stack.enter_context(_replaced(stats, "get_or_create_stats_actor", _Absent))
+            stack.enter_context(
+                _replaced(scaling, "get_or_create_autoscaling_coordinator", _Absent)
+            )
+        yield
+
+
+class _Absent:
+    """An actor that ignores every call."""
+
+    def __getattr__(self, _: str) -> SimpleNamespace:
+        return SimpleNamespace(remote=_nothing)
 
 
 @contextmanager

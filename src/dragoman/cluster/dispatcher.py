@@ -100,7 +100,8 @@ class Dispatcher:
             by_cores = resources.get("CPU", 0) // self._brief.cores
             return int(min(by_cores, resources.get("GPU", 0)) if self._brief.has_gpu else by_cores)
 
-        found = sum(room(node["Resources"]) for node in ray.nodes() if node["Alive"])
+        nodes: list[dict[str, Any]] = ray.nodes()  # type: ignore[no-untyped-call]
+        found = sum(room(node["Resources"]) for node in nodes if node["Alive"])
         if not found:
             needs = f"{self._brief.cores} of its cores" + " and a GPU" * self._brief.has_gpu
             log.warning("waiting for a node of the cluster that can give a worker %s", needs)

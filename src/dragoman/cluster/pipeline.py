@@ -28,7 +28,8 @@ class Pipeline:
 
     def __init__(self, brief: Brief, node: str) -> None:
         self._brief, self._node = brief, node
-        self._mailbox = ray.remote(max_concurrency=4, **on_node(node))(_mailbox()).remote()
+        options = on_node(node) | {"max_concurrency": 4}
+        self._mailbox: Any = ray.remote(**options)(_mailbox()).remote()
 
     def post(self, number: int, block: bytes) -> None:
         self._mailbox.put.remote((number, block))

@@ -1,5 +1,6 @@
 """A worker process: one translator, made for its first block and kept for all the rest."""
 
+import gc
 import logging
 import os
 import pickle
@@ -44,6 +45,7 @@ class Worker(Translator):
                 (profile := Path(folder, "profile.json")).write_bytes(brief.profile)
                 settings = replace(settings, profile=str(profile))
             super().__init__(settings=settings, store=RecentWork(0))
+        gc.freeze()  # Ray's and pandas's objects are many, and the collector would walk them often.
 
     def answer(self, block: Block, reply: Reply) -> None:
         kind = block.kind
