@@ -86,6 +86,13 @@ def test_a_fetch_with_no_room_says_so_and_leaves_nothing(nursery, hub):
     assert not stored()
 
 
+def test_a_store_that_cannot_be_written_still_serves_what_it_has(installed, caplog):
+    shutil.copytree(installed["home"], store.home(), ignore=shutil.ignore_patterns("routes"))
+    (store.home() / "routes").write_text("a file is in the way")
+    translate()
+    assert "the hub is asked again" in caplog.text
+
+
 def translate(engine="local"):
     with Translator("de", "en", engines=engine, effort="fast") as translator:
         return translator.translate("The lamp is on.")[0].translation

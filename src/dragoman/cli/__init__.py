@@ -17,10 +17,12 @@ def main() -> None:
             # A library that is interrupted, as while it loads, may raise an error of its own.
             if not (interruption.status or isinstance(error, KeyboardInterrupt)):
                 raise
+            interruption.status = interruption.status or 130
+        if interruption.status:
             from dragoman.cli.messages import say
 
             say("interrupted")
-            status = interruption.status or 130
+            status = interruption.status
     gc.freeze()  # Or the interpreter walks every object once more as it ends.
     sys.exit(status)
 

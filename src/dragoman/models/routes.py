@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from dragoman.errors import UnsupportedPairError
+from dragoman.errors import DragomanError, UnsupportedPairError
 from dragoman.languages import ENGLISH, Language
 from dragoman.models import fetching, route_records, store
 from dragoman.models.hub import HubFaultError, HubRefusedError
@@ -62,8 +62,11 @@ def choose_route(source: Language, target: Language) -> Route:
             f"no local model translates {source.name} to {target.name}: {search.account()}"
         )
     names = tuple(model.name for model in models)
-    route_records.remember(route_records.RouteRecord(source, target, names))
     notices = []
+    try:
+        route_records.remember(route_records.RouteRecord(source, target, names))
+    except DragomanError as error:  # The models are here, even if the store is read-only.
+        notices.append(f"{error}; until then, the hub is asked again for {source} to {target}")
     if search.account():
         used = f"{names[0]} is" if len(names) == 1 else f"{' and '.join(names)} are"
         notices.append(f"{search.account()}, so {used} used for {source} to {target}")
