@@ -86,10 +86,6 @@ def error(
     return Reply(status, {"error": details}, headers or {})
 
 
-def throttled(seconds: int) -> Reply:
-    return error(429, "Slow down.", "rate_limit_exceeded", headers={"Retry-After": str(seconds)})
-
-
 QUOTA_SPENT = error(429, "No credit is left.", "insufficient_quota", kind="insufficient_quota")
 
 

@@ -32,11 +32,8 @@ class Judge(ABC):
 
     #: Whether judging costs money.
     is_paid = False
-
-    @property
-    def revision(self) -> str:
-        """Stored decisions go stale when this changes."""
-        return ""
+    #: Stored decisions go stale when this changes.
+    revision = ""
 
     @abstractmethod
     def assess(self, cases: Sequence[Case]) -> Sequence[Sequence[Verdict]]:

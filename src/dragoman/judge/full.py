@@ -50,10 +50,7 @@ class FullJudge(Judge):
         self._estimator = estimator
         self._estimates = ScoreCache(self._estimate)
         self._next_try = 0.0
-
-    @property
-    def revision(self) -> str:
-        return hashlib.sha256(_ESTIMATOR_NOTES.read_bytes()).hexdigest()
+        self.revision = hashlib.sha256(_ESTIMATOR_NOTES.read_bytes()).hexdigest()
 
     def using(self, profile: Profile) -> "FullJudge":
         """The same judge with another profile. They share their estimates."""
