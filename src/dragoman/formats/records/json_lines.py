@@ -82,6 +82,8 @@ class JsonLines(RecordFile):
         for number, line in enumerate(decoded_lines(read_blocks(self.path), self.encoding), 1):
             tokens: _Tokens = []
             try:
+                if line.lstrip().startswith("["):
+                    raise UsageError("each line must be a JSON object: is this --format json?")
                 if line.strip():
                     # Files that were joined can have a byte order mark on any line.
                     if not isinstance(row := _parse(line.removeprefix("\ufeff")), tuple):
