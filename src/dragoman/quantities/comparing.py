@@ -162,7 +162,11 @@ def _explain(missing: list[Quantity], ours: Side, theirs: Side) -> Iterator[Loss
 def _may_be_in_words(quantity: Quantity, ours: Side, theirs: Side, replaced: bool) -> bool:
     if quantity.kind is Kind.TIME:
         hour, minute = divmod(quantity.values[0], 60)
-        return not replaced and minute % 15 == 0 and theirs.spells(hour % 12 or 12) is not False
+        return (
+            not replaced
+            and minute % 15 == 0
+            and theirs.spells(hour % 12 or Decimal(12)) is not False
+        )
     if quantity.kind is not Kind.NUMBER or len(quantity.parts) > 1:
         return False
     value = quantity.values[0].scaleb(-quantity.scale)
