@@ -92,6 +92,7 @@ def test_a_damaged_upload_is_translated_or_refused(server):
     [
         ("post", "/api/v1/review/segment", dict.fromkeys(KNOWN["/api/v1/review"], "gone"), 404),
         ("post", "/api/v1/review/save", {}, 400),
+        ("post", "/api/v1/review/discard", {"number": True}, 400),
         ("post", "/api/v1/studies/current/raters", {"rater": ""}, 400),
         ("post", "/api/v1/review/export", {"format": "xlf"}, 200),
         ("get", "/api/v1/review/choices", None, 200),

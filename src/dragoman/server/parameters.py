@@ -20,9 +20,9 @@ _MOST_FIELDS = 2000
 
 
 class Loose(Shape):
-    """Clients of another service send its options, which mean nothing here."""
+    """Clients of another service send its options, which mean nothing here, and numbers as text."""
 
-    model_config = ConfigDict(extra="ignore")
+    model_config = ConfigDict(extra="ignore", strict=False)
 
 
 Wanted = TypeVar("Wanted", bound=Loose)

@@ -19,9 +19,9 @@ SourceName = Annotated[
 
 
 class Shape(BaseModel):
-    """A request's body. A misspelt key is refused, and not silently left out."""
+    """A request's body. A misspelt key is refused, and so is `true` where a number belongs."""
 
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", strict=True)
 
     @model_validator(mode="after")
     def _is_whole_text(self) -> Any:
