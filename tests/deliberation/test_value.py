@@ -29,7 +29,7 @@ def test_it_stops_at_a_good_draft_and_buys_for_a_poor_one():
     stop = answer([DRAFT, OTHER], 0.9)
 
     assert stop.choice == "draft"
-    assert "promised 0.038 for a price of 0.050" in stop.reason
+    assert "expected gain 0.038, needed 0.050" in stop.reason
     assert answer([DRAFT, OTHER], 0.8) == Ask(("other",))
 
 
@@ -63,7 +63,7 @@ def test_without_a_sound_candidate_it_buys_at_any_price_but_not_for_ever(draft):
 
 
 def test_a_local_model_searches_once_more_only_where_it_is_unsure():
-    sure, unsure = (Verdict(c, evidence={"confidence": c}) for c in (0.8, 0.6))
+    sure, unsure = (Verdict(c, evidence={"confidence": c}) for c in (0.6, 0.5))
 
     assert answer([DRAFT, BEAM, SAMPLE], sure).choice == "draft"
     assert answer([DRAFT, BEAM, SAMPLE], unsure) == Ask((BEAM.name,))
