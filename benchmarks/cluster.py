@@ -81,7 +81,7 @@ def sizing(lines: list[str], run: Run, start: Run, most_lines: float) -> str:
 
 @click.command(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.option("--lines", "count", type=click.IntRange(100), default=12_000)
+@click.option("--lines", "count", type=click.IntRange(100), default=8_000)
 @click.option("--engine", default="local:google-t5/t5-small")
 def main(data: Path, count: int, engine: str) -> None:
     """Time whole processes, with Ray's own start and end. DATA holds parallel/."""

@@ -151,6 +151,8 @@ def test_all_that_is_written_is_as_without_ray_though_no_node_has_the_model(clus
 
 
 def test_no_row_is_lost_or_doubled_when_a_worker_and_then_a_node_die(cluster, trace):
+    # More than any node has.
+    Path("dragoman.toml").write_text("[engine.local]\nworkers = 4\n")
     trace.hold_after(100)
     driver = cluster.start(*job(trace), "--report", "report.jsonl")
     first = held(driver, trace)
@@ -243,7 +245,7 @@ def test_one_cap_and_one_rate_hold_and_nothing_is_paid_twice(cluster, trace):
         times = sorted(request.time for request in server.requests)
         assert times[-1] - times[0] >= 0.015 * (paid - 1) * 0.8
 
-        ran = ended(cluster.start(*arguments, "--max-cost", "5", **server.environment))
+        ran = ended(cluster.start(*arguments, "--max-cost", "5", ray=False, **server.environment))
         assert ran.status == 0, ran.stderr
         assert sorted(call.text for call in server.calls) == sorted(lines)
 

@@ -10,9 +10,9 @@ from typing import Any
 from dragoman.cluster.messages import Kind
 
 # A longer block fills more of a model's batches. A shorter one loses less to a kill.
-_BLOCK_SECONDS = 6.0
+_BLOCK_SECONDS = 10.0
 # Below this, a block costs more to send than sharing it out saves.
-_LEAST_SECONDS = 0.4
+_LEAST_SECONDS = 1.0
 _MOST_ERRANDS = 2048
 # Slow workers would only get slower on less than this, so they may take longer over it.
 _FULL_BATCHES_CHARACTERS, _MOST_SECONDS = 24_000, 30.0

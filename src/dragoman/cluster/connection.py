@@ -26,6 +26,8 @@ _VARIABLES = {
     "RAY_DATA_USAGE_DISABLED": "1",
     # Despite its name it holds on Linux too: nodes that we start listen on loopback alone.
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    # Or a stray call after the end would start a cluster with none of this.
+    "RAY_ENABLE_AUTO_CONNECT": "0",
     # Under `uv run`, Ray would upload the working folder.
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
     # Our own cluster's workers are the run itself, and should not give way to other programs.
@@ -148,6 +150,15 @@ def _connect(address: str) -> None:
     except Exception as error:
         verb = "start Ray" if address == LOCAL else f"join the Ray cluster at {address}"
         raise DragomanError(f"cannot {verb}: {one_line(error.__cause__ or error)}") from error
+
+
+def node_sizes() -> list[tuple[int, int]]:
+    """The cores and the GPUs of each node that is alive."""
+    import ray
+
+    nodes: list[dict[str, Any]] = ray.nodes()  # type: ignore[no-untyped-call]
+    sizes = (node["Resources"] for node in nodes if node["Alive"])
+    return [(int(each.get("CPU", 0)), int(each.get("GPU", 0))) for each in sizes]
 
 
 def one_line(error: BaseException) -> str:

@@ -5,14 +5,15 @@ import logging
 import pickle
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
+from dataclasses import replace
 from itertools import count
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from dragoman.cluster.backlog import Backlog, Errand
-from dragoman.cluster.connection import connected, one_line
+from dragoman.cluster.connection import LOCAL, connected, node_sizes, one_line
 from dragoman.cluster.messages import Block, Brief, Kind, Models, Reply
 from dragoman.errors import DragomanError, UsageError
 
@@ -79,6 +80,8 @@ class Dispatcher:
         try:
             with connected(self._address) as node:
                 self._node = node
+                if most := max(cores for cores, _ in node_sizes()):
+                    self._brief = replace(self._brief, cores=min(self._brief.cores, most))
                 self._count_workers()
                 self._first_count.set_result(self._workers)
                 sender = threading.Thread(target=self._send_all, daemon=True)
@@ -94,16 +97,13 @@ class Dispatcher:
                 self._first_count.set_exception(self._failure)
 
     def _count_workers(self) -> None:
-        import ray
-
-        def room(resources: Mapping[str, float]) -> int:
-            by_cores = resources.get("CPU", 0) // self._brief.cores
-            return int(min(by_cores, resources.get("GPU", 0)) if self._brief.has_gpu else by_cores)
-
-        nodes: list[dict[str, Any]] = ray.nodes()  # type: ignore[no-untyped-call]
-        found = sum(room(node["Resources"]) for node in nodes if node["Alive"])
+        brief, found = self._brief, 0
+        for cores, gpus in node_sizes():
+            found += min(cores // brief.cores, gpus) if brief.has_gpu else cores // brief.cores
+        if not found and self._address == LOCAL:
+            raise UsageError("device is set to cuda, but no CUDA device was found")
         if not found:
-            needs = f"{self._brief.cores} of its cores" + " and a GPU" * self._brief.has_gpu
+            needs = f"{brief.cores} of its cores" + " and a GPU" * brief.has_gpu
             log.warning("waiting for a node of the cluster that can give a worker %s", needs)
         self._workers = max(1, found)
 

@@ -62,7 +62,8 @@ class ClusterTranslator(Translator):
         sent = [name for name, each in engines.items() if _can_leave(each, prices[name])]
         # An LLM judge needs a key, and has a rate limit.
         sends_judge = not (self._has_own_judge or (settings.judge or "").startswith("openai"))
-        local = settings.engine.get("local", {})
+        local = dict(settings.engine.get("local", {}))
+        cores = local.pop("workers", 0) or 1
         brief = Brief(
             os.urandom(8).hex(),
             # A segment carries its terms, so the glossary's file is not needed.
@@ -70,6 +71,7 @@ class ClusterTranslator(Translator):
                 settings,
                 engines=tuple(sent),
                 judge=settings.judge if sends_judge else "basic",
+                engine={**settings.engine, "local": local},
                 glossary=None,
                 max_cost=None,
                 files=(),
@@ -77,7 +79,7 @@ class ClusterTranslator(Translator):
             Path(settings.profile).read_bytes() if settings.profile else None,
             Path.cwd(),
             home(),
-            cores=local.get("workers") or 1,
+            cores=cores,
             has_gpu=local.get("device") == "cuda",
         )
         return DriverScheduler(
