@@ -4,6 +4,7 @@ import asyncio
 import random
 import socket
 from pathlib import Path
+from statistics import pstdev
 
 import pytest
 from mocks.server import MockServer
@@ -67,7 +68,7 @@ def test_blocks_hold_the_oldest_and_like_lengths_and_shrink_towards_the_end(loop
         left -= set(numbers)
         sizes.append(sum(errand.size for errand in block))
         if len(sizes) == 2:
-            assert max(lengths[n] for n in numbers) < 2.5 * min(lengths[n] for n in numbers)
+            assert pstdev(lengths[n] for n in numbers) < pstdev(lengths) / 3
         backlog.time(KIND, block, sizes[-1] / 5000)
     assert not left
     assert max(sizes[-3:]) < max(sizes) / 8

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import pickle
+import re
 import threading
 import time
 from collections.abc import Callable
@@ -127,7 +128,9 @@ class Dispatcher:
             except Exception as error:
                 log.debug("Ray's dataset broke: %s", error)
                 if (breaks := breaks + 1) == _MOST_BREAKS:
-                    cause = str(error).strip().rpartition("\n")[2]
+                    # Ray's message holds a chain of tracebacks, with the first cause on top.
+                    found = re.search(r"^\w+Error: (.+)", str(error), re.MULTILINE)
+                    cause = found[1][:300] if found else one_line(error)
                     raise DragomanError(f"the cluster cannot do the work: {cause}") from error
             finally:
                 pipeline.end()

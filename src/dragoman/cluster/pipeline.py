@@ -106,7 +106,7 @@ def _mailbox() -> Any:
         def begin(self, number: int) -> None:
             self._tries[number] += 1
             if self._tries[number] > most_tries:
-                self._letters.put(RuntimeError("its workers keep dying"))
+                self._letters.put(RuntimeError("its workers keep dying, and Ray's logs say why"))
 
     return Mailbox
 
