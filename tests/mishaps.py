@@ -217,3 +217,10 @@ def flip_a_bit(path, chance):
     data = bytearray(Path(path).read_bytes())
     data[chance.randrange(len(data))] ^= 1 << chance.randrange(8)
     Path(path).write_bytes(data)
+
+
+def drop_checksums(manifest):
+    """Make it a manifest from before there were any."""
+    record = json.loads(manifest.read_bytes())
+    del record["checksum"], record["checksums"]
+    manifest.write_text(json.dumps(record))

@@ -81,9 +81,7 @@ def _serve():
             if (process := os.fork()) == 0:
                 return _become(order, record)
             _note(record / "pid", process)
-            _, status, used = os.wait4(process, 0)
-            _note(record / "milliseconds", round(1000 * (used.ru_utime + used.ru_stime)))
-            _note(record / "status", os.waitstatus_to_exitcode(status))
+            _note(record / "status", os.waitstatus_to_exitcode(os.waitpid(process, 0)[1]))
             os._exit(0)
     sys.exit()
 

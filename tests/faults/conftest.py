@@ -6,7 +6,14 @@ from mishaps import nursery_of
 
 @pytest.fixture(scope="session")
 def nursery(tmp_path_factory):
-    modules = "translator", "runs.files", "engines.openai", "memory.fuzzy"
+    modules = (
+        "translator",
+        "runs.files",
+        "engines.openai",
+        "memory.fuzzy",
+        "review.desk",
+        "formats.markdown",
+    )
     with nursery_of(tmp_path_factory.mktemp("runs"), *(f"dragoman.{m}" for m in modules)) as made:
         yield made
 

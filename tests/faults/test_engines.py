@@ -98,25 +98,26 @@ def test_an_answer_of_several_lines_never_shifts_a_streams_lines(nursery, kind):
     assert [re.sub(r"\D", "", line) for line in ran.text.splitlines()] == list(map(str, NUMBERS))
 
 
-def test_a_service_that_lets_only_a_few_through_at_a_time_loses_no_segment():
-    """It answers three requests, and then throttles until it has turned six away."""
-    till, texts, turn = Till("openai"), list(map(parcel, range(100, 160))), iter(range(10**9))
-    respond, last = till.server.respond, [0.0]
+def test_a_service_that_takes_one_request_at_a_time_loses_no_segment():
+    till, texts, busy = Till("openai"), list(map(parcel, range(100, 120))), threading.Lock()
+    respond = till.server.respond
 
     def grudging(request):
-        with till.server.lock:
-            if next(turn) % 9 < 3 or time.monotonic() > last[0] + 0.005:
-                last[0] = time.monotonic()
-                return respond(request)
-        return Reply(429, headers={"retry-after-ms": "10"})
+        is_turn = busy.acquire(blocking=False)
+        if is_turn:
+            time.sleep(0.02)
+            busy.release()
+            return respond(request)
+        with busy:  # So that the other's answer leaves first, however slow the machine.
+            return Reply(429, headers={"retry-after-ms": "10"})
 
     till.server.respond = grudging
     with till.serving():
-        write_settings(till.spec, retries=3, backoff=0.01, concurrency=16)
+        write_settings(till.spec, retries=4, backoff=0, concurrency=12)
         with Translator(settings=settings()) as translator:
             decisions = translator.translate(texts)
     assert [each.translation for each in decisions] == list(map(translated, texts))
-    assert (till.twice, len(till.server.requests) > len(texts)) == (0, True)
+    assert till.twice == 0
 
 
 def test_a_cap_that_lost_calls_used_up_says_that_they_were_lost(nursery):

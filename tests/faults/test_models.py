@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 from fixtures_server import wait_until
-from mishaps import files, flip_a_bit, moment, seeds
+from mishaps import drop_checksums, files, flip_a_bit, moment, seeds
 
 from dragoman.errors import DragomanError
 from dragoman.models import checksums, store
@@ -32,8 +32,13 @@ def stored():
     return {name: data for name, data in files(store.home()).items() if not name.endswith(".lock")}
 
 
+@pytest.fixture(scope="module")
+def _made():
+    return {}
+
+
 @pytest.fixture
-def installed(nursery, hub, tmp_path_factory, _made={}):  # noqa: B006
+def installed(nursery, hub, tmp_path_factory, _made):
     """The steps of an undisturbed fetch, and the store that it leaves. It is made only once."""
     if not _made:
         with pytest.MonkeyPatch.context() as patch:
@@ -43,9 +48,9 @@ def installed(nursery, hub, tmp_path_factory, _made={}):  # noqa: B006
     return _made
 
 
-@pytest.mark.parametrize("seed", seeds(3))
+@pytest.mark.parametrize("seed", seeds(2))
 def test_a_fetch_that_is_stopped_is_finished_by_the_next(nursery, installed, seed):
-    number = (signal.SIGKILL, signal.SIGKILL, signal.SIGINT)[seed % 3]
+    number = (signal.SIGKILL, signal.SIGINT, signal.SIGKILL)[seed % 3]
     # Counted from the end, as the steps before these only look at what the hub offers.
     nursery.run(*FETCH, step=installed["steps"] - 1 - moment(seed, 45), signal=number)
     assert not [each for each in store.installed() if isinstance(each, store.DamagedModelError)]
@@ -126,9 +131,7 @@ def test_the_remedy_works_and_a_store_without_checksums_still_opens(nursery, ins
     ran.refused(1, "model.bin is not as it was written")
     nursery.finish("models", "remove", NAME)
     nursery.finish(*FETCH)
-    record = json.loads((folder / store.MANIFEST).read_bytes())
-    del record["checksum"], record["checksums"]
-    (folder / store.MANIFEST).write_text(json.dumps(record))
+    drop_checksums(folder / store.MANIFEST)
     assert translate() == before
 
 

@@ -70,7 +70,7 @@ def units(chance):
 
 
 def made():
-    """The model's files. Tables are numbered by the runs that have written them."""
+    """The model's files, but for those that record times."""
     return {name: data for name, data in files("model").items() if name not in TIMED}
 
 
@@ -133,3 +133,13 @@ def test_with_no_room_it_says_so_and_the_same_command_works_later(nursery, train
     if "FAULT_SEEDS" in os.environ:
         nursery.finish(*arguments)
         assert made() == model
+
+
+def test_training_again_mends_a_phrase_model_and_spares_a_folder_of_the_users(nursery):
+    write_material("phrase")
+    write("model/tables-1/mine.txt", "mine")
+    nursery.finish("train", *COMMANDS["phrase"].split())
+    write("model/dragoman-engine.json", "{")
+    nursery.finish("train", *COMMANDS["phrase"].split())
+    assert open_local("model", {}).pairs()
+    assert sorted(path.name for path in Path("model").glob("tables-*")) == ["tables-1", "tables-3"]

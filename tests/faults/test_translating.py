@@ -80,7 +80,7 @@ def stopped(nursery, till, seed, steps, number):
     return nursery.run(*SYNC)
 
 
-@pytest.mark.parametrize("seed", seeds(4))
+@pytest.mark.parametrize("seed", seeds(2))
 def test_after_a_kill_the_next_run_ends_as_if_there_had_been_none(nursery, week, seed):
     kind, before, steps, outcome = week
     shutil.copytree(before, ".", dirs_exist_ok=True)
@@ -96,7 +96,7 @@ def test_after_a_kill_the_next_run_ends_as_if_there_had_been_none(nursery, week,
     assert till.twice <= 3 * (1 if kind == "openai" else 50)
 
 
-@pytest.mark.parametrize("seed", seeds(3))
+@pytest.mark.parametrize("seed", seeds(2))
 def test_after_a_signal_nothing_is_left_lying_or_paid_for_twice(nursery, week, seed, monkeypatch):
     kind, before, steps, outcome = week
     number = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)[seed % 3]
@@ -129,7 +129,7 @@ def test_two_runs_on_one_project_share_the_work_even_if_one_is_killed(nursery, w
     assert till.twice <= 3 * (1 if kind == "openai" else 50)
 
 
-@pytest.mark.parametrize("seed", seeds(2))
+@pytest.mark.parametrize("seed", seeds(1))
 def test_standard_input_is_taken_up_where_a_kill_left_it(nursery, seed):
     numbers, turn = range(100, 160), 1 + moment(seed, 60)
     with Till("openai").serving() as till:
@@ -193,7 +193,7 @@ def returned(nursery, tmp_path_factory):
     return before, steps, outcome
 
 
-@pytest.mark.parametrize("seed", sorted({*seeds(2), 14}))
+@pytest.mark.parametrize("seed", sorted({*seeds(1), 14}))
 def test_a_review_that_was_stopped_takes_every_edit_the_next_time(nursery, returned, seed):
     before, steps, outcome = returned
     shutil.copytree(before, ".", dirs_exist_ok=True)

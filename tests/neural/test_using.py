@@ -10,6 +10,7 @@ import ctranslate2
 import pytest
 import torch
 from click.testing import CliRunner
+from mishaps import drop_checksums
 from toy_languages import job, sentences, write_corpus
 from toy_networks import one_thread  # noqa: F401
 
@@ -151,6 +152,7 @@ def test_averaging_takes_the_mean_of_the_weights(toy_model, tmp_path):
     other = shutil.copytree(toy_model, tmp_path / "other")
     weights = {name: each * 3 for name, each in weights_of(load(other).network).items()}
     save_weights(weights, other)
+    drop_checksums(other / "dragoman-engine.json")
     mean = load(make_average([toy_model, other], tmp_path / "mean").folder)
     torch.testing.assert_close(mean.network.embedding, 2 * load(toy_model).network.embedding)
     assert mean.description.exported
@@ -188,6 +190,7 @@ def test_a_cut_file_a_lost_manifest_and_an_unfinished_run_are_named(toy_model):
     folder = shutil.copytree(toy_model, Path("run/checkpoint"))
     with pytest.raises(UsageError, match=r"unfinished run.*local:run.checkpoint"):
         open_local("run", {})
+    drop_checksums(folder / "dragoman-engine.json")
     (folder / "pieces.model").write_bytes(b"")
     with pytest.raises(UsageError, match=r"damaged .pieces\.model cannot be read.*train it again"):
         open_local(str(folder), {}).prepare(ENGLISH, GERMAN)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 from fixtures_command import read_report
+from mishaps import drop_checksums
 from toy_corpus import NOUNS, toy_pairs, write_corpus
 
 from dragoman.corpus.reading import parse_directions
@@ -177,6 +178,7 @@ def test_a_model_of_another_pair_is_replaced_only_when_asked(command, tmp_path):
 
 def test_a_damaged_or_newer_folder_is_refused(model):
     folder = Path(shutil.copytree(model, "copy"))
+    drop_checksums(folder / MANIFEST)
     table = next(folder.glob("*/en-fr/phrases/bounds.npy"))
     for damaged in (table.read_bytes()[:-8] + b"\xff" * 8, table.read_bytes()[:200], b""):
         table.with_suffix(".new").write_bytes(damaged)

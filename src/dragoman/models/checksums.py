@@ -35,7 +35,7 @@ def is_manifest_sound(record: Mapping[str, Any]) -> bool:
 
 def changed_file(record: Mapping[str, Any], folder: Path, notes: Path) -> str | None:
     """A file that is there, but not as a sound manifest says. `notes` is a folder for a cache."""
-    sums = record.get("checksums", {})
+    sums: dict[str, int] = record.get("checksums", {})
     found = {name: (folder / name).stat() for name in sums if (folder / name).is_file()}
     is_large = sum(each.st_size for each in found.values()) > _ALWAYS_READ_BYTES
     states = [(n, sums[n], s.st_size, s.st_mtime_ns, s.st_ctime_ns) for n, s in found.items()]
