@@ -2,7 +2,6 @@ import random
 
 import numpy as np
 import pytest
-from dragoman.training.regression import log_linear, logistic
 
 from dragoman.decision import Candidate
 from dragoman.judge.base import Case
@@ -10,6 +9,7 @@ from dragoman.languages import ENGLISH, Language
 from dragoman.segment import Segment
 from dragoman.training.calibration.ratings import Rated
 from dragoman.training.calibration.records import learn_records
+from dragoman.training.regression import log_linear, logistic
 
 
 def rated(target="de", **ratings):
