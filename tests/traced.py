@@ -22,7 +22,7 @@ def wait_for(condition, seconds=180):
 
 
 class Trace:
-    """While `gate` holds a number, no process goes past that many texts of its own."""
+    """A gate holds up each process that has done so many texts, or that comes to this text."""
 
     def __init__(self, folder):
         self.folder = Path(folder)
@@ -30,18 +30,19 @@ class Trace:
         self.spec = f"traced:{self.folder}"
         self._gate = self.folder / "gate"
 
-    def hold_after(self, texts):
-        (draft := self.folder / "draft").write_text(str(texts))
+    def hold_at(self, count_or_text):
+        (draft := self.folder / "draft").write_text(str(count_or_text))
         draft.replace(self._gate)
 
     def open(self):
         self._gate.unlink()
 
-    def allows(self, done):
+    def allows(self, done, texts):
         try:
-            return done < int(self._gate.read_text())
+            gate = self._gate.read_text()
         except FileNotFoundError:
             return True
+        return done < int(gate) if gate.isdigit() else gate not in texts
 
     def note(self, kind, **facts):
         facts |= {"kind": kind, "pid": os.getpid(), "home": os.environ.get("DRAGOMAN_HOME")}
@@ -68,12 +69,10 @@ class TracedEngine(Engine):
         self._trace.note("made", cores=usable_cores(), key=os.environ.get("OPENAI_API_KEY"))
 
     def translate(self, requests):
-        if not self._trace.allows(self._done):
-            self._trace.note("held")
-            wait_for(lambda: self._trace.allows(self._done))
         texts = [request.text for request in requests]
-        # A pace, so that blocks are small and both nodes get some.
-        time.sleep(0.002 * len(texts))
+        if not self._trace.allows(self._done, texts):
+            self._trace.note("held")
+            wait_for(lambda: self._trace.allows(self._done, texts))
         self._done += len(texts)
         self._trace.note("done", texts=texts)
         return [Result(translated(text)) for text in texts]

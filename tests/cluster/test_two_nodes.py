@@ -153,7 +153,7 @@ def test_all_that_is_written_is_as_without_ray_though_no_node_has_the_model(clus
 def test_no_row_is_lost_or_doubled_when_a_worker_and_then_a_node_die(cluster, trace):
     # More than any node has.
     Path("dragoman.toml").write_text("[engine.local]\nworkers = 4\n")
-    trace.hold_after(100)
+    trace.hold_at(100)
     driver = cluster.start(*job(trace), "--report", "report.jsonl")
     first = held(driver, trace)
     os.kill(killed := first[cluster.homes[0]], signal.SIGKILL)
@@ -174,7 +174,7 @@ def test_no_row_is_lost_or_doubled_when_a_worker_and_then_a_node_die(cluster, tr
 
 
 def test_the_loss_of_the_datasets_source_is_mended(cluster, trace):
-    trace.hold_after(100)
+    trace.hold_at(100)
     driver = cluster.start(*job(trace))
     held(driver, trace)
     (source,) = (pid for pid, command in cluster.head.processes() if "hand_out" in command)
@@ -198,11 +198,11 @@ def test_a_stopped_job_resumes_even_with_no_memory(cluster, tmp_path):
         trace = Trace(tmp_path / "trace")
         for record in trace.folder.glob("*.jsonl"):
             record.unlink()
-        trace.hold_after(250 if stop else len(LINES))
+        # The first line is in the largest block, and the others get done meanwhile.
+        trace.hold_at(LINES[0] if stop else "no line")
         driver = cluster.start(*job(trace), "--no-memory")
         if stop:
-            held(driver, trace)
-            wait_for(lambda before=done: kept() - before)
+            wait_for(lambda before=done, run=driver: kept() - before or run.poll() is not None)
             driver.send_signal(stop)
         ran = ended(driver)
         assert (ran.status, ran.stdout) == (status, b""), ran.stderr

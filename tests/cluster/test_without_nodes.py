@@ -68,10 +68,10 @@ def test_blocks_hold_the_oldest_and_like_lengths_and_shrink_towards_the_end(loop
         left -= set(numbers)
         sizes.append(sum(errand.size for errand in block))
         if len(sizes) == 2:
-            assert pstdev(lengths[n] for n in numbers) < pstdev(lengths) / 3
+            assert pstdev(lengths[n] for n in numbers) < pstdev(lengths) / 2
         backlog.time(KIND, block, sizes[-1] / 5000)
     assert not left
-    assert max(sizes[-3:]) < max(sizes) / 8
+    assert max(sizes[-3:]) < max(sizes) / 4
 
 
 def test_a_block_has_one_kind_and_nothing_cancelled(loop):

@@ -9,15 +9,17 @@ from typing import Any
 
 from dragoman.cluster.messages import Kind
 
-# A longer block fills more of a model's batches. A shorter one loses less to a kill.
-_BLOCK_SECONDS = 10.0
+# Each block ends in a few batches that are nearly empty. But a kill loses the blocks under way.
+_BLOCK_SECONDS = 15.0
 # Below this, a block costs more to send than sharing it out saves.
-_LEAST_SECONDS = 1.0
+_LEAST_SECONDS = 1.5
+# The most that a block takes of one worker's part of the backlog.
+_SHARE = 0.8
 _MOST_ERRANDS = 2048
 # Slow workers would only get slower on less than this, so they may take longer over it.
-_FULL_BATCHES_CHARACTERS, _MOST_SECONDS = 24_000, 30.0
-# Until a block of its kind has been timed: a small model's pace on one core.
-_FIRST_CHARACTERS_A_SECOND = 2000.0
+_FULL_BATCHES_CHARACTERS, _MOST_SECONDS = 48_000, 45.0
+# Until a block of its kind has been timed: low, so that the first answers come soon.
+_FIRST_CHARACTERS_A_SECOND = 800.0
 # What an errand takes besides its text, in characters.
 _OVERHEAD = 10
 
@@ -60,7 +62,7 @@ class Backlog:
         """The list is empty if all that it found were cancelled."""
         kind, band = min(self._queues, key=lambda place: self._queues[place][0].ticket)
         pace = self._paces.get(kind, _FIRST_CHARACTERS_A_SECOND)
-        share = max(self._sizes[kind] / (2 * workers), pace * _LEAST_SECONDS)
+        share = max(_SHARE * self._sizes[kind] / workers, pace * _LEAST_SECONDS)
         full = min(_FULL_BATCHES_CHARACTERS, pace * _MOST_SECONDS)
         room = min(share, max(pace * _BLOCK_SECONDS, full))
         places = (place for place in self._queues if place[0] == kind)

@@ -20,8 +20,7 @@ from dragoman.models.store import home
 from dragoman.settings import Price
 from dragoman.translator import Translator
 
-# Segments in hand: enough for each worker's blocks, and to choose the next ones by length.
-_WINDOW_A_WORKER = 2048
+# Enough for more workers than one driver can feed.
 _MOST_IN_HAND = 131_072
 
 
@@ -48,8 +47,7 @@ class ClusterTranslator(Translator):
         super().__init__(target, source, **options)
 
     def _window(self) -> int:
-        wanted = _WINDOW_A_WORKER * self._scheduler.dispatcher.workers
-        return max(WINDOW, min(wanted, _MOST_IN_HAND))
+        return min(WINDOW * self._scheduler.dispatcher.workers, _MOST_IN_HAND)
 
     def _open_scheduler(
         self,
