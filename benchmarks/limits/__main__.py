@@ -1,6 +1,7 @@
 """Print the tables of docs/limits.md: `python -m benchmarks.limits [WORD ...]`.
 
-With words, only the limits whose names have one of them; `server` is all of the server's.
+With words, only the limits whose names have one of them; `server` is all of the server's, and
+`dense` the dense files.
 """
 
 import sys
@@ -9,7 +10,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.limits import capped, commands, requests
+from benchmarks.limits import capped, commands, inputs, requests
 from benchmarks.processes import BenchmarkError, Finished
 
 
@@ -25,6 +26,11 @@ def _cell(trial: Callable[[Path], Finished]) -> str:
 
 def _extreme(name: str, folder: Path) -> Finished:
     return capped.run(folder, commands.EXTREMES[name](), commands.TRANSLATE, capped.TO_WORK, 0, 3)
+
+
+def _dense(name: str, folder: Path) -> Finished:
+    files = {name: inputs.dense(name, 200_000_000)}
+    return capped.run(folder, files, commands.TRANSLATE, capped.TO_WORK, 2)
 
 
 def main(words: list[str]) -> int:
@@ -49,6 +55,13 @@ def main(words: list[str]) -> int:
             for request, figures in requests.measure(Path(folder)):
                 costs = (f"{seconds:.2f} s, {size:,.0f} MB" for seconds, size in figures)
                 show(request.name, f"{request.most:,} {request.unit}", *costs)
+    if is_wanted("dense"):
+        print("\n| Dense file | As an upload of 10 MB | As a document of 200 MB |\n|---|---|---|")
+        with TemporaryDirectory() as folder:
+            for name, (seconds, size) in requests.measure_dense(Path(folder)):
+                # The command reads plain text as a stream, and would translate it.
+                whole = "" if name.endswith(".txt") else _cell(partial(_dense, name))
+                show(f"`{name}`", f"{seconds:.1f} s, {size:,.0f} MB", whole)
     return int(any("FAILED" in row for row in rows))
 
 

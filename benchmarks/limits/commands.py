@@ -63,6 +63,10 @@ LIMITS = [
         cause="200 MB", margin=1000, is_quick=False,
     ),
     Limit(
+        "One-letter paragraphs of HTML", "segments", 500_000,
+        lambda n: {"a.html": repeated("<p>a", n)}, is_quick=False,
+    ),
+    Limit(
         "A line of text", "characters", 5_000_000,
         lambda n: {"a.txt": padded(n, "", "", f"{LAMP} ")},
     ),

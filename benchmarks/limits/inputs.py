@@ -39,6 +39,33 @@ def padded(size: int, before: str, after: str, filler: str = " ") -> Iterator[st
     return repeated(filler, count, before, filler[:rest] + after)
 
 
+_CUE = "00:00:01,000 --> 00:00:02,000\n"
+_CHOICES = "".join(f"{{{name}, select, a {{b}} other {{c}}}} " for name in "abcdefg")
+#: The most work for a byte, by file name: the start, what is repeated, and the end.
+DENSE = {
+    "paragraphs.md": ("", "a\n\n", ""),
+    "emphasis.md": ("", "*a* ", ""),
+    "sentences.md": ("", "Go! ", ""),
+    "paragraphs.html": ("", "<p>a", ""),
+    "tags.html": ("", "<b>a</b>", ""),
+    "lines.txt": ("", "a\n", ""),
+    "numbers.json": ("[", "1,", "1]"),
+    "choices.json": ("[", f'"{_CHOICES}",', "1]"),
+    "numbers.yml": ("[", "1,", "1]"),
+    "comments.po": ("", "#\n", ""),
+    "keys.strings": ("", "a;", ""),
+    "rows.csv": ("sku,title\n", "1,Red lamp\n", ""),
+    "elements.xlf": ("<xliff>", "<a/>", "</xliff>"),
+    "cues.srt": ("", f"{_CUE}a\n", ""),
+    "tags.srt": (_CUE, "<i>", ""),
+}
+
+
+def dense(name: str, size: int) -> Text:
+    before, unit, after = DENSE[name]
+    return repeated(unit, (size - len(before) - len(after)) // len(unit), before, after)
+
+
 def nested(opening: str, closing: str, depth: int, inside: str = LAMP) -> Text:
     return chain(repeated(opening, depth, after=inside), repeated(closing, depth))
 

@@ -4,7 +4,9 @@ import io
 import json
 import zipfile
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import httpx2
@@ -73,23 +75,40 @@ LIMITS = [
 ]  # fmt: skip
 
 
-def measure(folder: Path) -> Iterator[tuple[RequestLimit, list[tuple[float, float]]]]:
-    """The CPU seconds of a request past each limit and one within it, and the megabytes after."""
+@contextmanager
+def _server(folder: Path) -> Iterator[tuple[str, httpx2.Client]]:
     command = TO_WORK.command(f"serve --port 0 {ENGINE}")
     with (
         listening(command, environment(folder)) as url,
         httpx2.Client(base_url=url, timeout=600, trust_env=False) as http,
     ):
-
-        def cost(limit: RequestLimit, size: int, status: int) -> tuple[float, float]:
-            before = metric(url, "process_cpu_seconds_total")
-            answer = limit.send(http, size)
-            is_named = status == 200 or f"{limit.most:,}" in answer.text
-            if answer.status_code != status or not is_named:
-                raise BenchmarkError(f"{limit.name}: {answer.status_code} {answer.text[:200]}")
-            seconds = metric(url, "process_cpu_seconds_total") - before
-            return seconds, metric(url, "process_resident_memory_bytes") / 1e6
-
         _texts(http, LAMP)
+        yield url, http
+
+
+def _cost(
+    url: str, send: Callable[[], httpx2.Response], status: int, cause: str = ""
+) -> tuple[float, float]:
+    """A request's CPU seconds, and the server's megabytes after it."""
+    before = metric(url, "process_cpu_seconds_total")
+    answer = send()
+    if answer.status_code != status or cause not in answer.text:
+        raise BenchmarkError(f"{answer.status_code}, not {status} {cause}: {answer.text[:200]}")
+    seconds = metric(url, "process_cpu_seconds_total") - before
+    return seconds, metric(url, "process_resident_memory_bytes") / 1e6
+
+
+def measure(folder: Path) -> Iterator[tuple[RequestLimit, list[tuple[float, float]]]]:
+    """The CPU seconds of a request past each limit and one within it, and the megabytes after."""
+    with _server(folder) as (url, http):
         for limit in LIMITS:
-            yield limit, [cost(limit, limit.most + 1, 413), cost(limit, limit.most, 200)]
+            past = _cost(url, partial(limit.send, http, limit.most + 1), 413, f"{limit.most:,}")
+            yield limit, [past, _cost(url, partial(limit.send, http, limit.most), 200)]
+
+
+def measure_dense(folder: Path) -> Iterator[tuple[str, tuple[float, float]]]:
+    """The cost of refusing each dense upload of the largest size."""
+    with _server(folder) as (url, http):
+        for name in inputs.DENSE:
+            content = "".join(inputs.dense(name, 10_000_000))
+            yield name, _cost(url, partial(_file, http, name, content), 413, "the file has over")

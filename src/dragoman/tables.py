@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, islice
 
+from dragoman.counting import count, count_lines
 from dragoman.errors import UsageError
 from dragoman.segment import Span
 
@@ -47,12 +48,14 @@ class Table:
 
 def read_table(text: str, separator: str | None = None) -> Table:
     """Read decoded text. `separator` is the likely one; a `sep=` line or the rows overrule it."""
+    count_lines(text)
     declared = _DECLARATION.match(text)
     separator = declared[1] if declared else _find_separator(text, separator or ",")
     rows = []
     for row in _filled_rows(text, separator, declared.end() if declared else 0):
         if len(row.cells) > MAX_COLUMNS:
             raise UsageError(f"line {row.line} has over {MAX_COLUMNS:,} cells")
+        count("rows")
         rows.append(row)
     header, first = find_header([row.cells for row in rows[:_SAMPLE_ROWS]])
     return Table(separator, None if header is None else rows[header], rows[first:])
@@ -166,6 +169,7 @@ def _filled_rows(text: str, separator: str, position: int) -> Iterator[Row]:
         else:
             cells, starts, position = _quoted_row(text, position, cell_pattern)
             lines = 1 if position == plain.end() else len(_LINE_END.findall(text, start, position))
+        count("cells", len(cells))
         # A row that is too wide is cut short here, for the caller to refuse.
         if "".join(cells).strip() or len(cells) > MAX_COLUMNS:
             yield Row(line, cells, starts)

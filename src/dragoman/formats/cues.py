@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
 
+from dragoman.counting import count, count_lines
 from dragoman.formats.html.text import one_line, prose_pieces
 from dragoman.formats.passages import Copy, Passage, Piece, has_prose, pair_up, trimmed
 from dragoman.segment import Span
@@ -16,7 +17,7 @@ MOST_LINES = 4
 # Text under this width gets one line, however many its source had.
 _SHORT = 25
 _LINE = re.compile(r"[^\r\n]+|(?<![^\r\n])(?=\r\n?|\n)(?!(?<=\r)\n)")
-_TAGS = r"(?:<[^<>\n]*>|\{\\[^{}\n]*\})*"
+_TAGS = r"(?:<[^<>\n]*>|\{\\[^{}\n]*\})*+"
 _DASH = re.compile(rf"[ \t]*{_TAGS}(?:[-–—‐](?![-\d])|>>|&gt;&gt;)[ \t]*")
 _SPEAKER = re.compile(rf"[ \t]*(?:<v[ .][^<>]*>|{_TAGS}[A-Z][A-Z\d .'-]{{1,24}}:(?:[ \t]+|$))")
 _UNSPACED = "\u2e80-\u9fff\uff00-\uffef"
@@ -27,6 +28,7 @@ _PAUSES = ",.;:!?…，。、；：！？"
 
 def lines_of(text: str) -> list[Span]:
     """Every line, the empty ones too, without its line end."""
+    count_lines(text)
     return [Span(*line.span()) for line in _LINE.finditer(text)]
 
 
@@ -75,6 +77,7 @@ class Cues:
         pieces, position = [], turn.start
         for tag in self._dialect.tags.finditer(self._source, turn.start, turn.end):
             pieces += prose_pieces(self._source, position, tag.start(), self._read)
+            count("marks")
             if tag["name"]:
                 role: Literal["open", "close"] = "close" if tag["closing"] else "open"
                 pieces.append(Piece(*tag.span(), tag[0], role, tag["name"].lower()))
@@ -90,18 +93,18 @@ class Cues:
     def _write(self, passage: Passage, pieces: list[Piece], copy: Copy) -> str:
         # A NUL stands for each code while the lines are measured.
         text = "".join(one_line(piece.text) if piece.role == "text" else "\0" for piece in pieces)
-        count = sum(bool(line.strip()) for line in copy(passage.start, passage.end).splitlines())
-        most = 2 if passage in self._alone else min(count, MOST_LINES)
+        had = sum(bool(line.strip()) for line in copy(passage.start, passage.end).splitlines())
+        most = 2 if passage in self._alone else min(had, MOST_LINES)
         width = sum(2 if character >= "\u2e80" else character != "\0" for character in text)
         lines = _wrapped(
-            text, most if width > LINE_LENGTH else 1 if width < _SHORT else min(count, 2)
+            text, most if width > LINE_LENGTH else 1 if width < _SHORT else min(had, 2)
         )
         prose = self._line_end.join(map(self._dialect.escape, lines)).split("\0")
         codes = [copy(piece.start, piece.end) for piece in pieces if piece.role != "text"]
         return "".join(part + code for part, code in zip(prose, [*codes, ""], strict=True))
 
 
-def _wrapped(text: str, count: int) -> list[str]:
+def _wrapped(text: str, lines: int) -> list[str]:
     """Lines of about one length, broken at a pause where one is near, and never like a new turn."""
     breaks = [
         found.span()
@@ -110,8 +113,8 @@ def _wrapped(text: str, count: int) -> list[str]:
         and _continues(text[found.end() : found.end() + 40].replace("\0", ""))
     ]
     chosen = [(0, 0)]
-    for line in range(1, count):
-        aim = len(text) * line / count
+    for line in range(1, lines):
+        aim = len(text) * line / lines
         later = [span for span in breaks if span[0] > chosen[-1][1]]
         if later:
             chosen.append(

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from dragoman.charsets import with_surrogates_joined
+from dragoman.counting import count
 from dragoman.formats.base import MAX_NESTING
 from dragoman.formats.decoding import malformed
 from dragoman.formats.page_language import covers
@@ -94,6 +95,7 @@ def _yaml_fields(text: str, start: int, end: int) -> Iterator[_Field]:
     events: Iterator[Any] = yaml.parse(text[start:end], yaml.SafeLoader)
     try:
         for event in events:
+            count("values")
             at = start + event.start_mark.index
             if is_mapping and depth == 1 and hasattr(event, "anchor"):
                 value = getattr(event, "value", "")
@@ -125,6 +127,7 @@ def _toml_fields(text: str, start: int, end: int) -> Iterator[_Field]:
     import tomllib
 
     for entry in _TOML_ENTRY.finditer(text, start, end):
+        count("values")
         if entry["table"]:
             return
         try:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Literal, NamedTuple
 
+from dragoman.counting import count
 from dragoman.formats.base import Entry
 from dragoman.segment import Code, Segment, splitter
 
@@ -46,6 +47,7 @@ class Passage:
         self, pieces: Sequence[Piece], write: Writer | None = None, hint: str = ""
     ) -> None:
         """One with no `write` is only cut up and arranged, and its format does the writing."""
+        count("segments")
         self.pieces, self.write, self.hint = pieces, write, hint
         self.start, self.end = pieces[0].start, pieces[-1].end
         self._literals: dict[str, str] = {}
@@ -116,6 +118,7 @@ class Passage:
             split = split or splitter(codes)
             for index, part in enumerate(split(piece.text)):
                 if index % 2:
+                    count("marks")
                     spelled = f"&#{ord(part[0])};{part[1:]}"
                     self._literals[spelled] = part
                     yield Piece(0, 0, spelled, "alone")

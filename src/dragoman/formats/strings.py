@@ -3,6 +3,7 @@
 import re
 
 from dragoman.charsets import with_surrogates_joined
+from dragoman.counting import count
 from dragoman.formats.catalogue.grafting import C_COMMENT, Outline, Part
 from dragoman.formats.catalogue.keyed import KeyedCatalogue, Plural, Slot
 from dragoman.formats.catalogue.message import Ids, Message
@@ -75,6 +76,7 @@ class AppleStrings(KeyedCatalogue):
 
 def _comment(gap: str, is_first: bool) -> str:
     """The last comment before a key, unless it trails the entry before or stands apart."""
+    count("marks", gap.count("/*") + gap.count("//"))
     comments = list(re.finditer(C_COMMENT, gap))
     if not comments:
         return ""

@@ -2,6 +2,7 @@
 
 import codecs
 import io
+import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -9,6 +10,7 @@ from itertools import chain, islice, tee
 from pathlib import Path
 
 from dragoman.charsets import Encoding, find_encoding
+from dragoman.counting import count, count_within, counting
 from dragoman.errors import UsageError
 from dragoman.formats.rows import open_bytes
 from dragoman.languages import Language
@@ -28,9 +30,12 @@ class TextFile:
         self.encoding = find_encoding(telling_sample(self._blocks()), language, encoding)
         #: How many segments it has, and how many lines.
         self.count = self.lines = 0
-        for line in decoded_lines(self._blocks(), self.encoding):
-            self.count += bool(line.strip())
-            self.lines += 1
+        with counting(default=sys.maxsize):
+            for line in decoded_lines(self._blocks(), self.encoding):
+                self.count += (is_filled := bool(line.strip()))
+                self.lines += 1
+                count("segments" if is_filled else "lines")
+                count_within(line)
 
     def segments(self) -> Iterator[Segment]:
         return (part for part in self.parts() if isinstance(part, Segment))

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from pyexpat import ErrorString, ExpatError, ParserCreate
 
 from dragoman.charsets import Encoding
+from dragoman.counting import count
 from dragoman.errors import UsageError
 from dragoman.formats.base import MAX_NESTING, Reading
 from dragoman.formats.decoding import can_hold, decode, encode, malformed
@@ -130,6 +131,7 @@ class Element:
 
 def parse(text: str) -> Element:
     """The root element. Raises `UsageError`, with the line, if `text` is malformed or unsafe."""
+    count("elements", text.count("<") - text.count("</"))
     _check(text)
     path = [Element(text, "", 0, 0, 0, 0)]
     for match in _MARKUP.finditer(text):

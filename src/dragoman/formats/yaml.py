@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import yaml
 
 from dragoman.charsets import with_surrogates_joined
+from dragoman.counting import count, count_lines
 from dragoman.formats.base import MAX_NESTING
 from dragoman.formats.catalogue.json_tree import Node
 from dragoman.formats.catalogue.keyed import Plural, Slot
@@ -71,6 +72,9 @@ class _Tree:
     """A file's documents, and what is known of their nodes by where each starts."""
 
     def __init__(self, text: str) -> None:
+        # PyYAML is slow, so these refuse most files that have too many values before it starts.
+        count_lines(text)
+        count("commas", text.count(","))
         self._text = text
         self.documents: list[Node] = []
         self.styles: dict[int, Style] = {}
@@ -99,6 +103,7 @@ class _Tree:
         assert isinstance(event, yaml.NodeEvent)
         assert event.start_mark is not None and event.end_mark is not None
         span = Span(event.start_mark.index, event.end_mark.index)
+        count("values")
         if isinstance(event, yaml.AliasEvent):
             return self._alias(event.anchor or "", span)
         before = self._values

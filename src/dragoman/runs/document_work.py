@@ -41,7 +41,7 @@ class DocumentWork(Work):
         for target in destination.targets if not destination.in_place else ():
             if self._output:
                 document.follow(target, self._output.parsed.document)
-        self._segments = {target: document.segments(target) for target in destination.targets}
+        self._segments = {target: source.segments(target) for target in destination.targets}
         self._steps: dict[Language, list[Step]] = {}
         self._histories = Histories(self, source, self._output, self._segments)
         #: None where it has no words.
@@ -65,7 +65,7 @@ class DocumentWork(Work):
                 self.unit.files.exclude,
                 self._keyed,
                 document.bilingual,
-                document.entries(target) if document.bilingual and not in_place else {},
+                self._source.entries(target) if document.bilingual and not in_place else {},
                 self.language,
                 self.amendment(target),
             )

@@ -29,14 +29,14 @@ class Opened:
         with naming_errors(self.path):
             if isinstance(self.content, TextFile):
                 return list(self.content.segments())
-            return self.content.document.segments(target)
+            return self.content.segments(target)
 
     def translations(self, with_flagged: bool = True) -> dict[str, Segment]:
         """By id. In a file of one language these are its own segments."""
         if isinstance(self.content, TextFile) or not self.is_bilingual:
             return {segment.id: segment for segment in self.segments(self.language)}
         with naming_errors(self.path):
-            entries = self.content.document.entries(self.language)
+            entries = self.content.entries(self.language)
         return {
             key: Segment(entry.text, key)
             for key, entry in entries.items()
@@ -74,7 +74,7 @@ def open_file(
             return Opened(path, parsed, language)
         if holds_both:
             raise UsageError("it does not state the language of its translations: give --to")
-        language = _detected(document.segments(Language("en")), option)
+        language = _detected(parsed.segments(Language("en")), option)
     # The language settles the code page.
     known = Reading(language, reading.encoding, reading.columns)
     return open_file(path, known, format_name, is_translation)

@@ -3,16 +3,17 @@
 import io
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from dragoman.charsets import Encoding, code_page, is_utf8
+from dragoman.counting import TooDenseError, count_within, counting
 from dragoman.errors import UsageError, is_out_of_room
-from dragoman.formats.base import MAX_FILE_BYTES, Document, Reading
-from dragoman.formats.text import TextFile, TextStream
+from dragoman.formats.base import MAX_FILE_BYTES, Document, Entry, Reading
+from dragoman.formats.text import MAX_LINE_CHARACTERS, TextFile, TextStream
 from dragoman.languages import Language
 from dragoman.runs.inputs import STANDARD_STREAM, Input
 from dragoman.runs.lock.contents import DamagedLockError
@@ -30,7 +31,24 @@ class Parsed:
 
     @classmethod
     def of(cls, kind: type[Document], data: bytes, path: Path, reading: Reading) -> "Parsed":
-        return cls(kind(data, path, reading), data, path, reading)
+        with counting():
+            return cls(kind(data, path, reading), data, path, reading)
+
+    # A catalogue's plural forms are only made now, and one message can have hundreds.
+    def segments(self, target: Language) -> Sequence[Segment]:
+        with counting():
+            segments = self.document.segments(target)
+            for segment in segments:
+                count_within(segment.text)
+                # A code may be a whole picture.
+                if len(segment.text) > MAX_LINE_CHARACTERS < len(segment.prose):
+                    cause = f"is over {MAX_LINE_CHARACTERS:,} characters long"
+                    raise TooDenseError(f"segment {segment.id[:100]} {cause}")
+        return segments
+
+    def entries(self, target: Language) -> Mapping[str, Entry]:
+        with counting():
+            return self.document.entries(target)
 
     def as_output(self, data: bytes, path: Path, target: Language) -> "Parsed":
         """Read a translation of this document. It is in UTF-8, or else in this one's encoding."""

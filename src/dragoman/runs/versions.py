@@ -23,7 +23,7 @@ class Version:
 
     def entries(self, target: Language) -> Mapping[str, Entry]:
         if target not in self._entries:
-            self._entries[target] = self.parsed.document.entries(target)
+            self._entries[target] = self.parsed.entries(target)
         return self._entries[target]
 
     def order(self, target: Language) -> list[str]:

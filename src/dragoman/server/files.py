@@ -17,6 +17,7 @@ from typing import Any, cast
 from starlette.datastructures import UploadFile
 from starlette.requests import Request
 
+from dragoman.counting import TooDenseError, count, counting, limited_to
 from dragoman.decision import Decision
 from dragoman.deliberation.course import Course
 from dragoman.deliberation.scheduler import Job
@@ -147,19 +148,22 @@ class Files:
             raise too_large(f"unpacked, the file is over the limit of {most:,} bytes")
 
         def check_count(segments: int | None) -> Callable[[], None]:
-            if (segments or 0) > limits.file_segments:
-                raise too_large(f"the file has over {limits.file_segments:,} segments")
+            with counting():  # A plug-in's format may have counted nothing as it read.
+                count("segments", segments or 0)
             return lambda: None
 
         try:
-            summary = translate_files(
-                [files],
-                settings,
-                Options(folder, report),
-                translator=cast(Translator, errand),
-                progress=check_count,
-            )
+            with limited_to(limits.file_segments):
+                summary = translate_files(
+                    [files],
+                    settings,
+                    Options(folder, report),
+                    translator=cast(Translator, errand),
+                    progress=check_count,
+                )
         except UsageError as error:
+            if isinstance(cause := error.__cause__ or error, TooDenseError):
+                raise too_large(str(cause)) from error
             if not isinstance(error.__cause__, DoubtfulLanguageError):
                 raise
             raise UsageError("cannot tell the file's language: give it as `source`") from error

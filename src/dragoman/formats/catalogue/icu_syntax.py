@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
 
+from dragoman.counting import count
 from dragoman.formats.base import MAX_NESTING
 from dragoman.formats.catalogue.pieces import Inline, Piece, Pieces, joined, text_of
 
@@ -121,6 +122,7 @@ class _Parser:
             return (match[0],)
         if match := self._take(_CHOICE):
             return (self._choice(match, within),)
+        count("marks")
         start = self.position
         character, following = self.text[start], self.text[start + 1 : start + 2]
         if character == "{":
@@ -146,6 +148,7 @@ class _Parser:
         name, kind = head[1], head[2]
         branches = {}
         while match := self._take(_SELECTOR):
+            count("marks")
             if match[2] in branches:
                 raise IcuError(f"{name} has two branches called {match[2]}")
             nodes = self.message([*within, kind])

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from dragoman.charsets import is_encodable
+from dragoman.counting import count
 from dragoman.errors import UsageError
 from dragoman.formats.base import MAX_NESTING
 from dragoman.formats.decoding import malformed
@@ -95,6 +96,7 @@ class _Parser:
         return " ".join(filter(None, lines))
 
     def value(self, depth: int) -> Node:
+        count("values")
         start = self.position
         if self._text.startswith('"', start):
             return self._string()

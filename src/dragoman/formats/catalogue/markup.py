@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
+from dragoman.counting import count
 from dragoman.errors import UsageError
 from dragoman.formats import xml
 from dragoman.formats.catalogue.pieces import Inline, Piece, Pieces, joined
@@ -36,6 +37,7 @@ def read_content(element: Element, is_opaque: Callable[[Element], bool]) -> Piec
 
 
 def _pieces(element: Element, is_opaque: Callable[[Element], bool]) -> Iterator[Piece]:
+    count("marks", 2 * len(element.children))
     for part in element.parts():
         if not isinstance(part, Element):
             yield from _text(part.of(element.source))
@@ -51,6 +53,7 @@ def _text(raw: str) -> Iterator[Piece]:
     position = 0
     for match in _ENTITY.finditer(raw):
         if match[1]:
+            count("marks")
             yield xml.character_data(raw[position : match.start()])
             yield Inline(match[1])
             position = match.end()

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
+from dragoman.counting import count
 from dragoman.formats.base import Entry
 from dragoman.formats.catalogue import icu_syntax
 from dragoman.formats.catalogue.icu import Rewriter, Sentence
@@ -35,6 +36,8 @@ class Ids:
         self._seen: Counter[str] = Counter()
 
     def claim(self, key: str) -> str:
+        count("messages")
+        count("characters", len(key))
         name = key = key.translate(_CONTROLS)
         while self._seen[name]:
             self._seen[key] += 1
@@ -117,6 +120,10 @@ class Message:
         sentences = []
 
         def collect(sentence: Sentence) -> Pieces:
+            count("segments")
+            if sentence.path:  # Each way through a message repeats the text around its branches.
+                count("characters", len(self.id) + len(text_of(sentence.pieces)))
+                count("marks", len(sentence.pieces))
             sentences.append(sentence)
             return ()
 

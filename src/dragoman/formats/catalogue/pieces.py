@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from typing import Literal
 
+from dragoman.counting import count
 from dragoman.segment import Code, balanced
 
 
@@ -49,6 +50,7 @@ def marked(pieces: Pieces, pattern: re.Pattern[str]) -> Pieces:
             continue
         position = 0
         for match in pattern.finditer(piece):
+            count("marks")
             result += piece[position : match.start()], Inline(match[0], "text")
             position = match.end()
         result.append(piece[position:])

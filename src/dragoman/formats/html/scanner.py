@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import NoReturn
 
+from dragoman.counting import count
 from dragoman.formats.base import MAX_NESTING
 from dragoman.formats.decoding import malformed
 from dragoman.formats.html import vocabulary as words
@@ -96,6 +97,7 @@ class HtmlScanner:
 
     def _take(self, token: re.Match[str], limit: int) -> int:
         """Take in one token, and return where the next may start."""
+        count("marks")
         kind, raw = token.lastgroup, token[0]
         if kind == "template":
             return self._template(token, limit)
@@ -230,6 +232,7 @@ class HtmlScanner:
         runs: list[list[Piece]] = [[]]
         position = value.start
         for found in _TEMPLATE.finditer(self.source, value.start, value.end):
+            count("marks")
             runs[-1] += prose_pieces(self.source, position, found.start(), unescape)
             if words.STATEMENT.match(found[0]):
                 runs.append([])

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from dragoman.counting import count
 from dragoman.formats.html.text import unescape
 from dragoman.formats.html.vocabulary import TEMPLATE
 
@@ -48,6 +49,7 @@ def read_start_tag(token: re.Match[str]) -> StartTag:
     values = {}
     last = start
     for found in _ATTRIBUTE.finditer(source, token.end("name"), end - 1):
+        count("marks")
         name, raw, last = (found["name"] or "").lower(), found["value"], found.end()
         if not name or name in attributes:
             continue

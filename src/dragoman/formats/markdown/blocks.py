@@ -10,6 +10,7 @@ from typing import Any, Literal
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from dragoman.counting import count, count_lines
 from dragoman.errors import UsageError
 from dragoman.formats.base import MAX_NESTING
 
@@ -53,6 +54,14 @@ class Layout:
     environment: dict[str, Any]
 
 
+class _CountedTokens(list[Token]):
+    """The only way to stop markdown-it part way through a text."""
+
+    def append(self, token: Token) -> None:
+        count("paragraphs" if token.type == "inline" and token.content else "marks")
+        super().append(token)
+
+
 @cache
 def _parser() -> MarkdownIt:
     # A list and its item are a level each.
@@ -60,6 +69,7 @@ def _parser() -> MarkdownIt:
 
 
 def read_layout(text: str, start: int) -> Layout:
+    count_lines(text)
     found = list(_LINE.finditer(text))
     lines = [line[1] for line in found]
     starts = [0, *accumulate(len(line[0]) for line in found)]
@@ -67,7 +77,7 @@ def read_layout(text: str, start: int) -> Layout:
     body = _VERBATIM.sub(lambda block: re.sub(r"\S.*", "***", block[0]), body)
     for pattern, respelling in _RESPELLINGS:
         body = pattern.sub(respelling, body)
-    tokens: list[Token] = []
+    tokens = _CountedTokens()
     environment: dict[str, Any] = {}
     _parser().block.parse(body, _parser(), environment, tokens)
 

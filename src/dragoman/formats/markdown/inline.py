@@ -15,6 +15,7 @@ from markdown_it.common.utils import unescapeAll
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
+from dragoman.counting import count
 from dragoman.formats.html.text import SPACES, prose_pieces
 from dragoman.formats.html.vocabulary import TEMPLATE
 from dragoman.formats.passages import Piece
@@ -30,6 +31,8 @@ _VERBATIM = re.compile(
 )
 _ADDRESS = re.compile(r"(?:https?://|\bwww\.)[!#-'+-;=?-Z^_a-z~]*[#$%&+/-9=@-Za-z-]")
 _TITLE = re.compile(r"""\s(?:"((?:\\.|[^"\\])*+)"|'((?:\\.|[^'\\])*+)')\s*\)\Z""", re.DOTALL)
+# markdown-it tries its rules at each of these.
+_MARKS = "\n!#$%&*+-:<=>@[\\]^_`{}~"
 _EMPHASIS = {"em": "em", "strong": "strong", "s": "del"}
 
 
@@ -68,6 +71,7 @@ def read_inline(
     source: str, start: int, end: int, environment: dict[str, Any]
 ) -> Iterator[Piece | Embedded | Link]:
     """A link comes just before its first piece."""
+    count("marks", sum(source.count(mark, start, end) for mark in _MARKS))
     tokens: list[Token] = []
     _parser().inline.parse(source[start:end], _parser(), environment, tokens)
     position = start
@@ -110,6 +114,7 @@ def read_inline(
 
 def _prose(source: str, start: int, end: int) -> Iterator[Piece]:
     for address in _ADDRESS.finditer(source, start, end):
+        count("marks")
         yield from prose_pieces(source, start, address.start(), unescapeAll)
         yield Piece(*address.span(), address[0], "alone")
         start = address.end()
@@ -172,10 +177,10 @@ def _matching(pattern: re.Pattern[str], kind: str) -> Rule:
 
 def _noting_positions(rule: Rule) -> Rule:
     def noting(state: StateInline, silent: bool) -> bool:
-        start, count = state.pos, len(state.tokens) + bool(state.pending)
+        start, had = state.pos, len(state.tokens) + bool(state.pending)
         if not rule(state, silent):
             return False
-        made = [] if silent else state.tokens[count:]
+        made = [] if silent else state.tokens[had:]
         if made and made[0].type == "text":
             # Marks of emphasis, which become tags once they are paired.
             for token in made:

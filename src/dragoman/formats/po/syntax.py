@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from dragoman.counting import count
 from dragoman.formats.decoding import malformed
 from dragoman.segment import Span
 
@@ -63,6 +64,7 @@ class Record:
 def parse(text: str, encoding: str) -> Iterator[Record]:
     record, position = Record(), 0
     while match := _PART.match(text, position):
+        count("lines", max(1, text.count('"', *match.span("strings")) // 2))
         keyword = "".join((match["keyword"] or "").split())
         if record.translations and not keyword.startswith("msgstr"):
             yield record

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from dragoman.counting import count
 from dragoman.errors import UsageError
 from dragoman.formats.tabular import prose
 from dragoman.tables import column_letter
@@ -75,6 +76,7 @@ class Grid:
             keys = (self._columns[key].get(row) for key in self._keys)
             key = " ".join(next(filter(None, keys), f"row {row + 1}").split())
             id = f"{self.prefix}{key}/{names[column]}".replace("\\", "/")
+            count("characters", len(id))
             seen[id] += 1
             yield Cell(id if seen[id] == 1 else f"{id}~{seen[id]}", row, column)
 

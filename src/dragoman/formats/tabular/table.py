@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import Generic, Protocol, Self, TypeVar
 
+from dragoman.counting import count
 from dragoman.formats.base import Document, Entry
 from dragoman.formats.html.fragment import HtmlFragment, looks_like_html
 from dragoman.formats.tabular.grid import Cell, Grid, pick_columns
@@ -29,6 +30,8 @@ class CellText:
     def __init__(self, text: str, id: str) -> None:
         self.text, self._id = text, id
         self._html = HtmlFragment(text, id) if looks_like_html(text) else None
+        if not self._html:
+            count("segments")
 
     def segments(self) -> list[Segment]:
         if self._html:
