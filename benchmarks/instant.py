@@ -11,6 +11,8 @@ from collections.abc import Iterator, Sequence
 from dragoman.engines.base import Engine, Request, Result, Search
 
 _WORD = re.compile(r"(?<![\w<>/{%&.@#-])[A-Za-z][a-z]+(?![\w>}=])")
+# Different words can become the same one, which would look like a loop.
+_DOUBLED = re.compile(r"\b(\w+) \1\b", re.IGNORECASE)
 _GERMAN = (
     "aber alle auch bald beim bereits bitte bringt damit dann dieser doch durch eine etwas für "
     "ganz gegen genau gern gestern gibt große haben heute hinter immer jetzt kaum keine kleine "
@@ -42,7 +44,7 @@ def sentences(count: int, start: int = 0) -> Iterator[str]:
 
 def german(text: str) -> str:
     """Nonsense that passes the checks: a German word for each word, and all else as it was."""
-    return _WORD.sub(_german_word, text)
+    return _DOUBLED.sub(r"\1 so \1", _WORD.sub(_german_word, text))
 
 
 def _german_word(match: re.Match[str]) -> str:

@@ -1,5 +1,6 @@
 """Every command, and what each kind of failure comes to."""
 
+import os
 import sys
 from contextlib import suppress
 
@@ -58,8 +59,12 @@ from dragoman.errors import DragomanError, UsageError, extra_advice, is_out_of_r
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="dragoman")
-def dragoman() -> None:
+@click.pass_context
+def dragoman(context: click.Context) -> None:
     """A machine translator that deliberates."""
+    # The models' workers fill the cores, and numpy's own threads would only spin beside them.
+    if context.invoked_subcommand != "train":
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def run() -> int:
