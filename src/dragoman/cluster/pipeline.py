@@ -28,7 +28,7 @@ class Pipeline:
 
     def __init__(self, brief: Brief, node: str) -> None:
         self._brief, self._node = brief, node
-        options = on_node(node) | {"max_concurrency": 4}
+        options: dict[str, Any] = on_node(node) | {"max_concurrency": 4}
         self._mailbox: Any = ray.remote(**options)(_mailbox()).remote()
 
     def post(self, number: int, block: bytes) -> None:
