@@ -33,7 +33,7 @@ class CsvTable(TableDocument[CellText]):
         self._needs_quotes = re.compile(rf"[{re.escape(separators)}\r\n]|^\s*\"")
         self._quotes_quotes = table.separator != "\t"
         grid = Grid(_filled(table.header) if table.header else {}, [*map(_filled, table.rows)])
-        self._take([grid] if table.header or table.rows else [], reading.columns)
+        self._take([grid] if table.header or table.rows else [], reading)
 
     def _content(self, grid: Grid, cell: Cell) -> CellText:
         row = self._rows[cell.row]

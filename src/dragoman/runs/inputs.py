@@ -1,6 +1,8 @@
 """Finding the files that a name, a folder or a glob stands for, and what kind each is."""
 
 import glob
+import json
+import logging
 import os
 import re
 from collections.abc import Iterator
@@ -11,6 +13,9 @@ from dragoman.errors import UsageError
 from dragoman.formats.base import Document
 from dragoman.formats.records import RECORD_FORMATS, unpacked_suffix
 from dragoman.formats.registry import format_for, known_suffixes
+from dragoman.formats.text import read_blocks
+
+log = logging.getLogger("dragoman")
 
 STANDARD_STREAM = Path("-")
 _START_BYTES = 16_384
@@ -54,8 +59,15 @@ def expand(pattern: str, base: Path) -> list[Input]:
         files = [file for file in walk(path) if not _FOR_TOOLS.fullmatch(file.name)]
         found = [file for file in files if file.suffix.lower() in suffixes]
         # Beside documents, these are logs and reports. Alone, they are the parts of a data set.
-        found = found or [file for file in files if unpacked_suffix(file) in RECORD_FORMATS]
-        return [Input(file, file.relative_to(path), path) for file in sorted(found)]
+        records = [file for file in files if unpacked_suffix(file) in RECORD_FORMATS]
+        if found and records:
+            log.warning(
+                "%s: JSON Lines and Parquet files beside documents are left out, such as %s: "
+                "name them, or give a glob",
+                path.as_posix(),
+                min(records).relative_to(path).as_posix(),
+            )
+        return [Input(file, file.relative_to(path), path) for file in sorted(found or records)]
     if path.exists() or not _WILDCARD.search(pattern):
         inside, top = (Path(os.path.normpath(each.absolute())) for each in (path, base))
         return [
@@ -72,6 +84,11 @@ def kind_of(name: Path, path: Path, format_name: str | None) -> type[Document] |
     """The format of the file at `path`, which goes by `name`. None is plain text."""
     with path.open("rb") as stream:
         start = stream.read(_START_BYTES)
+    if format_name is None:
+        is_packed = path.suffix.lower() == ".gz"
+        refuse_json_lines(
+            (next(read_blocks(path), b"") if is_packed else start).decode(errors="replace")
+        )
     kind = format_for(name, start, format_name)
     if kind is None and format_name is None:
         suffix, bare = name.suffix.lower(), start.removeprefix(b"\xef\xbb\xbf")
@@ -86,6 +103,20 @@ def kind_of(name: Path, path: Path, format_name: str | None) -> type[Document] |
                 "or --format text to translate every line"
             )
     return kind
+
+
+def refuse_json_lines(start: str) -> None:
+    """Under another name, or on a pipe. As plain text, its keys would be translated too."""
+    first, _, rest = start.removeprefix("\ufeff").partition("\n")
+    if not (first.startswith('{"') and rest.startswith('{"')):
+        return
+    try:
+        json.loads(first)
+    except (ValueError, RecursionError):
+        return
+    raise UsageError(
+        "this is JSON Lines: give --format jsonl, or --format text to translate every line"
+    )
 
 
 def walk(folder: Path) -> Iterator[Path]:

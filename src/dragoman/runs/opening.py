@@ -14,7 +14,7 @@ from dragoman.formats.registry import known_suffixes
 from dragoman.formats.text import TextStream
 from dragoman.languages import Language, parse_language
 from dragoman.runs.document_work import DocumentWork
-from dragoman.runs.inputs import kind_of
+from dragoman.runs.inputs import kind_of, refuse_json_lines
 from dragoman.runs.lock.contents import Section
 from dragoman.runs.paths import Destination, Unit, needs_template, no_target, written_twice
 from dragoman.runs.record_work import RecordWork, recorded_columns
@@ -82,6 +82,8 @@ class Opener:
                 stream = TextStream(
                     open_stream(found, session.cleanup), unit.language, files.encoding
                 )
+                if files.format is None:
+                    refuse_json_lines(stream.sample()[0].text)
                 yield StreamWork(session, unit, first, stream)
             return
         with naming_errors(found.name):

@@ -34,7 +34,7 @@ class RecordFile(ABC):
         self.path = path
         #: What the user should be told, such as which fields were picked.
         self.notices: list[str] = []
-        self.picked = self._pick(reading.columns) if picked is None else picked
+        self.picked = self._pick(reading) if picked is None else picked
         #: How many segments it has, and a digest of all else in it, whatever its layout.
         self.count, self.frame = self._survey()
 
@@ -62,7 +62,7 @@ class RecordFile(ABC):
     @abstractmethod
     def _cells(self) -> Iterator[Cell]: ...
 
-    def _pick(self, wanted: Sequence[str]) -> frozenset[str]:
+    def _pick(self, reading: Reading) -> frozenset[str]:
         """As in a table. A name also stands for all the fields that are nested under it."""
         from dragoman.formats.tabular.grid import Grid, pick_columns  # Plain text need not wait.
 
@@ -76,7 +76,7 @@ class RecordFile(ABC):
                 row[column] = text.strip()
         named = [
             each
-            for name in wanted
+            for name in reading.columns
             for each in [n for n in names if n == name or n.startswith(f"{name}.")] or [name]
         ]
         grid = Grid(dict(enumerate(names)), rows)
@@ -84,7 +84,7 @@ class RecordFile(ABC):
             picked = [name for name in names if name in named]
             self.notices.append(f"translating the columns {', '.join(picked)}")
         else:
-            self.notices += pick_columns([grid], named)
+            self.notices += pick_columns([grid], named, reading.language)
             picked = [names[column] for column in grid.picked]
         self.notices += [f"{name} holds no text" for name in picked if not samples[name]]
         return frozenset(picked)

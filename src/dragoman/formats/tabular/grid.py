@@ -8,6 +8,8 @@ from typing import NamedTuple
 from dragoman.counting import count
 from dragoman.errors import UsageError
 from dragoman.formats.tabular import prose
+from dragoman.formats.tabular.versions import in_other_languages
+from dragoman.languages import Language
 from dragoman.tables import column_letter
 
 
@@ -63,10 +65,16 @@ class Grid:
             wanted = wanted[len(self.prefix) :]
         return self._by_header.get(wanted.casefold()) or self._by_name.get(wanted, [])
 
-    def pick(self, columns: Sequence[int] | None) -> None:
-        """Take the given columns, or else those of prose."""
-        self.picked = sorted(set(filter(self._is_prose, self._all) if columns is None else columns))
+    def pick(self, columns: Sequence[int] | None, language: Language | None = None) -> list[int]:
+        """Take the given columns, or else those of prose. Return any left as translations."""
+        others: list[int] = []
+        if columns is None:
+            columns = list(filter(self._is_prose, self._all))
+            headers = {column: self._header[column] for column in columns if column in self._header}
+            others = sorted(in_other_languages(headers, language))
+        self.picked = sorted(set(columns).difference(others))
         self._keys = self._find_keys()
+        return others
 
     def cells(self) -> Iterator[Cell]:
         """The picked cells that are filled. An id is `key/Column`, so it outlasts sorting."""
@@ -124,7 +132,9 @@ def _is_code(cell: str) -> bool:
     return not prose.is_translatable(cell) and any(map(str.isdigit, cell)) and "/" not in cell
 
 
-def pick_columns(grids: Sequence[Grid], wanted: Sequence[str]) -> list[str]:
+def pick_columns(
+    grids: Sequence[Grid], wanted: Sequence[str], language: Language | None = None
+) -> list[str]:
     """Settle each grid's columns, and return what the user should be told."""
     wanted = _rejoined(grids, wanted)
     for name in wanted:
@@ -133,7 +143,8 @@ def pick_columns(grids: Sequence[Grid], wanted: Sequence[str]) -> list[str]:
             raise UsageError(f"there is no column {name[:100]!r}: the columns are {known[:600]}")
     notices = []
     for grid in grids:
-        grid.pick([column for name in wanted for column in grid.find(name)] if wanted else None)
+        named = [column for name in wanted for column in grid.find(name)] if wanted else None
+        others = ", ".join(map(grid.name, grid.pick(named, language)))
         place = f" in {grid.sheet}" if grid.sheet else ""
         if grid.picked:
             names = ", ".join(map(grid.name, grid.picked))
@@ -141,6 +152,8 @@ def pick_columns(grids: Sequence[Grid], wanted: Sequence[str]) -> list[str]:
             notices.append(f"translating the columns {names}{place}{advice}")
         elif not wanted:
             notices.append(f"no column{place} looks like prose: name the columns with --columns")
+        if others:
+            notices.append(f"left as they are{place}, being in other languages: {others[:600]}")
     return notices
 
 

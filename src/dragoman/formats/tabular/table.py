@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from typing import Generic, Protocol, Self, TypeVar
 
 from dragoman.counting import count
-from dragoman.formats.base import Document, Entry
+from dragoman.formats.base import Document, Entry, Reading
 from dragoman.formats.html.fragment import HtmlFragment, looks_like_html
 from dragoman.formats.tabular.grid import Cell, Grid, pick_columns
 from dragoman.formats.tabular.prose import is_translatable
@@ -56,9 +56,9 @@ class CellText:
 
 
 class TableDocument(Document, Generic[AnyContent]):
-    def _take(self, grids: Sequence[Grid], columns: Sequence[str]) -> None:
+    def _take(self, grids: Sequence[Grid], reading: Reading) -> None:
         self._grids = grids
-        self.notices += pick_columns(grids, columns)
+        self.notices += pick_columns(grids, reading.columns, reading.language)
         self.keyed = all(grid.is_keyed for grid in grids if grid.picked)
         self.columns = tuple(grid.prefix + grid.name(c) for grid in grids for c in grid.picked)
         self._prose: list[tuple[Grid, Cell, AnyContent]] = []

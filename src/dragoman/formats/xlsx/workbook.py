@@ -51,7 +51,7 @@ class Workbook(TableDocument[CellString]):
         # A shared string is stored once, but is work for each cell that shows it.
         if sum(len(shared.texts[n]) * uses for n, uses in self._uses.items()) > MAX_FILE_BYTES:
             raise UsageError(f"its cells show over {MAX_FILE_BYTES:,} characters in all")
-        self._take(list(self._sheets), reading.columns)
+        self._take(list(self._sheets), reading)
 
     def _relationships(self) -> Iterator[tuple[str, str, str]]:
         for link in self._package.parse("xl/_rels/workbook.xml.rels").children:
