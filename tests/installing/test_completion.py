@@ -30,6 +30,8 @@ TYPED = {
     "translate --engine local:my-": "translate --engine local:my-model/Z",
     "translate --policy max": "translate --policy max-routing Z",
     "translate --format xcs": "translate --format xcstrings Z",
+    "translate --format parq": "translate --format parquet Z",
+    "translate --ray loc": "translate --ray local Z",
     "translate --to de not": "translate --to de notes of mine.txt Z",
     "translate --glossary=ter": "translate --glossary=terms.csv Z",
     "translate -o my-": "translate -o my-model/Z",

@@ -93,7 +93,10 @@ def _folders(typed: str) -> Iterator[tuple[str, str]]:
 
 
 def _formats(typed: str) -> Iterator[tuple[str, str]]:
-    return _one_of(*sorted(entry_points(group="dragoman.formats").names), "text")(typed)
+    from dragoman.formats.records import RECORD_FORMATS
+
+    names = {*entry_points(group="dragoman.formats").names, *RECORD_FORMATS.values(), "text"}
+    return _one_of(*sorted(names))(typed)
 
 
 def _one_of(*values: str) -> Suggest:
@@ -106,4 +109,5 @@ _BY_FLAG: dict[str, Suggest] = {
     "--policy": _one_of(*POLICIES),
     "--judge": _one_of(*JUDGES),
     "--format": _formats,
+    "--ray": _one_of("auto", "local"),
 }
