@@ -65,3 +65,9 @@ def test_parts_beside_a_readme_are_not_left_out_in_silence(translate):
     Path("set/README.md").write_text(ANSWER)
     Path("set/0.jsonl").write_text(ROWS)
     assert translate("set", "-o", "out/").stderr.count("left out, such as 0.jsonl") == 1
+
+
+@pytest.mark.parametrize(("label", "picked"), [("positive", "text"), (ORDER, "text, label")])
+def test_a_class_label_is_no_prose(translate, label, picked):
+    write_rows("in.jsonl", [{"text": LAMP, "label": label}])
+    assert f"the columns {picked} (" in translate("in.jsonl").stderr

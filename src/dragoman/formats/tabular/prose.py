@@ -82,6 +82,8 @@ def header_says_prose(header: str) -> bool | None:
     words = _header_words(header)
     if _TAXONOMIES.search(" ".join(words)):
         return False
+    if words == ["label"]:
+        return None  # A button's text in a catalogue, but a class such as `positive` in a data set.
     for index in range(len(words) - 1, -1, -1):
         if words[index] in _PROSE:
             return not (words[index] == "name" and index and words[index - 1] in _NAME_OWNERS)
