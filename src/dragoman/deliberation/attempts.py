@@ -122,7 +122,9 @@ class Attempts:
         best = latest = first
         # A missing term will not appear by searching harder.
         needs_masks = first.damaged and bool(self._piece.terms)
-        if not (needs_masks or (self._work.hurried and (first.damaged or first.echoed))):
+        # Nor does a wider beam often mend what a narrow one lost or copied.
+        skips_beam = self._work.hurried or self._request.search.beam > 1
+        if not (needs_masks or (skips_beam and (first.damaged or first.echoed))):
             best = better(best, latest := await self._try(first.hidden, careful))
         for style in (0, 1):
             if not (best.damaged or latest.damaged) or best.rank == SOUND:

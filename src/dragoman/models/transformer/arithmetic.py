@@ -54,8 +54,9 @@ def times_weights(graph: Graph, rows: Rows, weights: Array, scales: Array) -> st
     """`weights` has a row, and `scales` a number, for each column of the result."""
     zero = right_hand_zero()
     columns = graph("Transpose", weights.view(np.uint8) ^ _MIDDLE if zero else weights)
-    sums = graph("MatMulIntegerToFloat", rows.integers, columns, _ONE, scales, rows.zero, zero)
-    return graph("Mul", sums, rows.scales)
+    return graph(
+        "MatMulIntegerToFloat", rows.integers, columns, rows.scales, scales, rows.zero, zero
+    )
 
 
 def _rounded(graph: Graph, rows: str, sizes: str, levels: int, zero: np.generic) -> Rows:

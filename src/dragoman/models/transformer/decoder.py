@@ -16,7 +16,7 @@ from dragoman.models.transformer.progress import Progress
 from dragoman.models.translation import TranslationModel
 
 # These bound a batch's memory: its padded source tokens, and the scores of a step at full width.
-_MOST_TOKENS = 6144
+_MOST_TOKENS = 12_288
 _MOST_SCORES = 16_000_000
 
 
