@@ -58,7 +58,7 @@ def test_in_a_backlog_the_longest_go_first_unless_others_have_waited_far_longer(
     short, long = [("a", 1, 16, 1)] * 2, [("z", 1, 64, 1)] * 2
 
     assert batches([*short, *long], size=2) == ["zz", "aa"]
-    assert batches([*[("a", 1, 16, 30)] * 2, *long], size=2) == ["aa", "zz"]
+    assert batches([*[("a", 1, 16, 60)] * 2, *long], size=2) == ["aa", "zz"]
 
 
 def test_idle_workers_share_the_work_by_its_length():

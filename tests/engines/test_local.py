@@ -3,6 +3,7 @@
 import math
 import random
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
@@ -161,3 +162,19 @@ def test_asking_for_a_gpu_that_is_not_there_is_an_error(t5):
         pytest.skip("this machine has a GPU")
     with pytest.raises(UsageError, match="no CUDA device"):
         ask(LocalEngine(t5.partition(":")[2], {"device": "cuda"}), TEXTS[:1])
+
+
+def test_a_segments_candidates_do_not_repeat_each_others_remedies(t5, monkeypatch):
+    asked, translate = [], LocalEngine.translate
+
+    def recorded(self, requests):
+        asked.extend(requests)
+        results = translate(self, requests)
+        return [replace(result, text=result.text.replace("12", "")) for result in results]
+
+    monkeypatch.setattr(LocalEngine, "translate", recorded)
+    with Translator("de", "en", engines=t5, policy="max-routing") as translator:
+        (result,) = translator.translate("We have 12 red chairs in the old house.")
+
+    assert len(result.asked) == 2
+    assert len(result.asked) < len(asked) == len(set(asked))

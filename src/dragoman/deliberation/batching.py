@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 # An item that has waited this long counts for two, and one that has waited twice as long for five.
 _PATIENCE_SECONDS = 0.6
+# In a backlog, one that has waited this long counts as twice its length.
+_BACKLOG_PATIENCE_SECONDS = 8.0
 
 
 class Entry(NamedTuple):
@@ -69,7 +71,7 @@ class Waiting:
         return sorted(places, key=lambda place: -place[1])
 
     def _urgency(self, place: Place, now: float) -> float:
-        return 1 + (now - self._queues[place][0].since) / _PATIENCE_SECONDS
+        return 1 + (now - self._queues[place][0].since) / _BACKLOG_PATIENCE_SECONDS
 
     def _worth(self, places: list[Place], now: float) -> float:
         """How many a batch serves for its length. Waiting makes an item count for more."""

@@ -202,7 +202,7 @@ class Scheduler:
             nonlocal examples
             recipe, case, is_draft = job.menu[name], job.case, not purchases
             purchase = purchases[name] = Purchase(
-                self._queues[recipe.option.engine], query, is_draft
+                self._queues[recipe.option.engine], query, is_draft, purchases.values()
             )
             with self._budget.drafting(query) if is_draft else nullcontext():
                 if purchase.engine.takes_instructions or purchase.engine.edits_examples:

@@ -1,7 +1,7 @@
 """An engine behind its queue, and the calls that one candidate makes to it."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any, Protocol
 
@@ -82,7 +82,10 @@ class EngineQueue:
 class Purchase:
     """The supplier of one candidate. It notes how the calls went."""
 
-    def __init__(self, queue: EngineQueue, query: Query, is_draft: bool) -> None:
+    def __init__(
+        self, queue: EngineQueue, query: Query, is_draft: bool, earlier: Iterable["Purchase"] = ()
+    ) -> None:
+        """`earlier` made the segment's other candidates, whose remedies this one may repeat."""
         self.name = queue.name
         self.engine = queue.engine
         self.query = query
@@ -93,9 +96,16 @@ class Purchase:
         self.interrupted = False
         self.capped = False
         self._queue = queue
+        same_engine = (each._searched for each in earlier if each._queue is queue)
+        self._searched: dict[Request, Result] = next(same_engine, {})
 
     async def send(self, request: Request) -> Result:
+        if self._searched and (known := self._searched.get(request)):
+            return replace(known, usage=Usage())
         result = await self._queue.send(request, self)
-        self.interrupted |= result.failure is not None and not result.lasting
+        if result.failure is not None and not result.lasting:
+            self.interrupted = True
+        elif self.engine.searches and self.engine.free:
+            self._searched[request] = result
         self.capped |= result.capped
         return result

@@ -34,8 +34,8 @@ class LocalEngine(Engine):
     one_sentence_at_a_time = True
     keeps_codes = False
     free = True
-    # It branches where a token is at least half as likely as the best.
-    plain_search = Search(beam=3, margin=0.7)
+    # It branches where a token is at least two thirds as likely as the best.
+    plain_search = Search(beam=3, margin=0.4)
 
     def __init__(self, argument: str | None, options: Mapping[str, Any]) -> None:
         chosen = self._options = read_table(LocalOptions, options, "engine.local.")
