@@ -22,8 +22,6 @@ from ray_nodes import SITE_CUSTOMIZE, Node
 from scripted import ANSWER, LAMP, ORDER, RECEIPT
 from traced import Trace, translated, wait_for
 
-from dragoman.deliberation.costs import money
-
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Ray's clusters are for Linux")
 
 LINES = [f"The parcel {number} is on its way." for number in range(1200)]
@@ -241,7 +239,7 @@ def test_one_cap_and_one_rate_hold_and_nothing_is_paid_twice(cluster, trace):
         paid = len(server.requests)
         assert ran.status == 3, ran.stderr
         assert 80 < paid <= 160
-        assert f"cost {money(paid * 0.005)}" in ran.stderr
+        assert f"{paid} calls, {20 * paid:,} tokens in and {5 * paid} out" in ran.stderr
         times = sorted(request.time for request in server.requests)
         assert times[-1] - times[0] >= 0.015 * (paid - 1) * 0.8
 
