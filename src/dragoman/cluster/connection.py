@@ -173,9 +173,7 @@ def _silenced() -> Iterator[None]:
     def to_our_log(data: dict[str, Any], ignore_prefix: bool) -> None:
         log.debug("Ray: %s", " ".join(data["lines"]))
 
-    with (
-        _replaced(worker, "print_to_stdstream", to_our_log),
-    ):
+    with _replaced(worker, "print_to_stdstream", to_our_log):
         yield
 
 

@@ -23,7 +23,7 @@ Place = tuple[Hashable, int]
 
 
 class Waiting:
-    """Only items with equal keys share a batch. The oldest item picks the key.
+    """Only items with equal keys share a batch. Without lengths, the oldest item picks the key.
 
     Items may also have lengths, which need not be equal. A decoder pays for each step, however few
     sentences take it, and a batch lasts as long as its longest. So a batch is of one length, filled

@@ -105,10 +105,8 @@ class LocalEngine(Engine):
         self, leg: Leg, texts: list[str], requests: Sequence[Request], is_last: bool
     ) -> list[Hypothesis]:
         model, decoder = leg.model, self._decoder(leg)
-        start, sources = (
-            tuple(model.target_start(leg.target)),
-            model.encode(texts, leg.source, leg.target),
-        )
+        start = tuple(model.target_start(leg.target))
+        sources = model.encode(texts, leg.source, leg.target)
         tasks = []
         for text, source, request in zip(texts, sources, requests, strict=True):
             search = request.search

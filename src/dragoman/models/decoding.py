@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, TypeVar
 
 from dragoman.models.translation import TranslationModel
 
@@ -21,6 +21,7 @@ SAMPLE_CHOICES = 8
 _LENGTH_REWARD = 0.4
 
 Tokens = tuple[str, ...]
+Found = TypeVar("Found")
 
 
 class Method(NamedTuple):
@@ -82,13 +83,13 @@ def length_cap(task: Task, model: TranslationModel) -> int:
 def in_groups(
     tasks: Sequence[Task],
     key: Callable[[Task], object],
-    search: Callable[[list[Task]], Sequence[list[Hypothesis]]],
-) -> list[list[Hypothesis]]:
+    search: Callable[[list[Task]], Sequence[Found]],
+) -> list[Found]:
     """For a search that can take only tasks with equal keys at once."""
     groups = defaultdict(list)
     for row, task in enumerate(tasks):
         groups[key(task)].append(row)
-    found: dict[int, list[Hypothesis]] = {}
+    found: dict[int, Found] = {}
     for rows in groups.values():
         found.update(zip(rows, search([tasks[row] for row in rows]), strict=True))
     return [found[row] for row in range(len(tasks))]

@@ -44,18 +44,18 @@ class NetworkDecoder:
         self._rules = Rules(**vars(description.search))
 
     def search(self, tasks: Sequence[Task]) -> list[Hypothesis]:
-        return [best for (best,) in in_groups(tasks, lambda task: task.method, self._search_alike)]
+        return in_groups(tasks, lambda task: task.method, self._search_alike)
 
     def sample(self, tasks: Sequence[Task], seeds: Sequence[int]) -> list[Hypothesis]:
         """Each row draws from its own seed, so that a sample does not depend on its batch."""
         generators = [torch.Generator().manual_seed(seed) for seed in seeds]
         return self._run(tasks, Rules(generator=generators, temperature=_SAMPLE_TEMPERATURE))
 
-    def _search_alike(self, tasks: list[Task]) -> list[list[Hypothesis]]:
+    def _search_alike(self, tasks: list[Task]) -> list[Hypothesis]:
         method = tasks[0].method
         runs = [self._vocabulary.target_ids(run) for run in method.forbidden]
         rules = replace(self._rules, beam=method.beam, no_repeats=method.no_repeats, forbidden=runs)
-        return [[best] for best in self._run(tasks, rules)]
+        return self._run(tasks, rules)
 
     def _run(self, tasks: Sequence[Task], rules: Rules) -> list[Hypothesis]:
         vocabulary = self._vocabulary

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
+from dragoman.models.decoding import REPEAT_LENGTH
 from dragoman.neural.network import Network, State, padded, select
 
 Tokens = Sequence[int]
-_REPEAT_LENGTH = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,9 +159,9 @@ def _allowed(scores: Tensor, written: Tensor, rules: Rules, unknown_token: int) 
     allowed = scores.clone()
     allowed[:, unknown_token] = -math.inf
     steps = written.shape[1]
-    if rules.no_repeats and steps >= _REPEAT_LENGTH:
-        runs = written.unfold(1, _REPEAT_LENGTH, 1)
-        repeats = (runs[:, :, :-1] == written[:, None, 1 - _REPEAT_LENGTH :]).all(2)
+    if rules.no_repeats and steps >= REPEAT_LENGTH:
+        runs = written.unfold(1, REPEAT_LENGTH, 1)
+        repeats = (runs[:, :, :-1] == written[:, None, 1 - REPEAT_LENGTH :]).all(2)
         rows, places = repeats.nonzero(as_tuple=True)
         allowed[rows, runs[rows, places, -1]] = -math.inf
     for *start, last in filter(None, rules.forbidden):

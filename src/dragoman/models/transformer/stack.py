@@ -29,8 +29,8 @@ class Stack:
         )
         self.layers = [f"{side}/layer_{number}" for number in range(layers)]
         self.heads = int(variables[f"{side}/num_heads"])
-        self.depth = len(variables[f"{side}/layer_0/self_attention/linear_0/weight"])
-        self.depth //= 3 * self.heads
+        projected = variables.height(f"{side}/layer_0/self_attention/linear_0/weight")
+        self.depth = projected // (3 * self.heads)
         self.bias = Bias.of_self_attention(variables, side, layers, self.heads)
         self._normalises_first = bool(variables[f"{side}/pre_norm"])
         self._activation = int(variables[f"{side}/activation"])

@@ -49,12 +49,14 @@ class Variables:
         return name in self._entries
 
     def __getitem__(self, name: str) -> Array:
-        if name not in self._entries:
-            raise UnfamiliarModelError(f"it has no {name}")
+        kind, shape, offset = self._entry(name)
         self._unread.discard(name)
-        kind, shape, offset = self._entries[name]
         array = np.fromfile(self._file, kind, math.prod(shape), offset=offset).reshape(shape)
         return (array.astype(np.uint32) << 16).view(np.float32) if kind == _BFLOAT else array
+
+    def height(self, name: str) -> int:
+        """A matrix's rows, without reading it."""
+        return self._entry(name).shape[0]
 
     def floats(self, name: str) -> Array:
         return self[name].astype(np.float32)
@@ -72,6 +74,11 @@ class Variables:
             is_switched_off = not self._entries[name].shape and not self[name]
             if not is_switched_off and not name.endswith(_HARMLESS):
                 raise UnfamiliarModelError(f"it has {name}")
+
+    def _entry(self, name: str) -> _Entry:
+        if name not in self._entries:
+            raise UnfamiliarModelError(f"it has no {name}")
+        return self._entries[name]
 
 
 def _entries(file: BinaryIO) -> dict[str, _Entry]:
